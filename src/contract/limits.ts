@@ -18,6 +18,7 @@ export const LIMITS = {
   errorLength: 4000,
   logLines: 500,
   logBytes: 64 * KIB,
+  reportLines: 100_000,
   declarationSize: 250,
   activeRuns: 100,
   catchUpTicks: 100,
