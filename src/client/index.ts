@@ -1,0 +1,13 @@
+export type * from "../contract/api.ts";
+export type * from "../contract/definition.ts";
+export type * from "../contract/messages.ts";
+export type { FieldError, Problem, ProblemCode } from "../contract/problems.ts";
+export type { RouteName } from "../contract/routes.ts";
+export type * from "../contract/run.ts";
+export { isActive, RUN_REASONS } from "../contract/run.ts";
+export type * from "../contract/subscription.ts";
+export type { Call, CallInput, CallOptions, ClientOptions, IdempotentOptions } from "./call.ts";
+export { type Client, createClient, type RunName, type SubscriptionsOptions, type WatchOptions } from "./client.ts";
+export { BelfryError, type ErrorCode } from "./errors.ts";
+export type { Fetch } from "./exchange.ts";
+export { pages } from "./pages.ts";
