@@ -5,20 +5,34 @@ import type { Expression } from "./expression.ts";
 /** A word holds half a minute, so that a pattern of seconds is the same two words in every minute. */
 const WORD_SECONDS = 30;
 const WORDS = DAY_SECONDS / WORD_SECONDS;
-const WHOLE_WORD = 2 ** WORD_SECONDS - 1;
+const WHOLE_MINUTE = Array.from({ length: 60 }, (_, second) => second);
 
 /** A set takes 23 KB, so they are shared between schedules and no schedule holds on to one. */
 const sets = boundedCache<DayTimes>(128);
 
+/** Sets and covers go by number in the keys of the sets that are made from them, which keeps those keys short. */
+let nextId = 0;
+
+/** The times of day of some exclusions, in which five fields cover whole minutes. */
+export interface Cover {
+  id: number;
+  expressions: Expression[];
+}
+
+const covers = boundedCache<Cover>(1000);
+
+export function coverOf(expressions: Expression[]): Cover {
+  return covers(expressions.map(({ timeText }) => timeText).join(";"), () => ({ id: nextId++, expressions }));
+}
+
 /** A set of the seconds of a day. Counting and indexing cost the same for one member as for 86,400. */
 export class DayTimes {
-  readonly #key: string;
+  readonly #id = nextId++;
   readonly #words = new Int32Array(WORDS);
   /** For each word, how many members come before it. */
   readonly #ranks = new Int32Array(WORDS + 1);
 
-  private constructor(key: string, fill: (words: Int32Array) => void) {
-    this.#key = key;
+  private constructor(fill: (words: Int32Array) => void) {
     fill(this.#words);
     for (let index = 0, total = 0; index < WORDS; index++) {
       total += countBits(this.#words[index] ?? 0);
@@ -27,23 +41,24 @@ export class DayTimes {
   }
 
   static #shared(key: string, fill: (words: Int32Array) => void): DayTimes {
-    return sets(key, () => new DayTimes(key, fill));
+    return sets(key, () => new DayTimes(fill));
   }
 
   /** The times at which an expression fires. */
   static firing(expression: Expression): DayTimes {
-    return DayTimes.#shared(expression.timeText, (words) => addTimes(words, expression, 1, 0));
+    return DayTimes.#shared(expression.timeText, (words) => addTimes(words, expression, [0]));
   }
 
-  /** The times that any of the expressions covers, where five fields cover whole minutes. */
-  static covering(expressions: Expression[]): DayTimes {
-    return DayTimes.#shared(`[${expressions.map(({ timeText }) => timeText).join(";")}]`, (words) => {
-      for (const expression of expressions) addTimes(words, expression, WHOLE_WORD, WHOLE_WORD);
+  /** The times that lie in any of the parts. */
+  static covering(parts: Cover[]): DayTimes {
+    return DayTimes.#shared(`covering ${parts.map(({ id }) => id).join()}`, (words) => {
+      for (const expression of parts.flatMap(({ expressions }) => expressions))
+        addTimes(words, expression, WHOLE_MINUTE);
     });
   }
 
   static stepping(first: number, step: number): DayTimes {
-    return DayTimes.#shared(`${first}+${step}n`, (words) => {
+    return DayTimes.#shared(`every ${step} from ${first}`, (words) => {
       for (let second = first; second < DAY_SECONDS; second += step) addSecond(words, second);
     });
   }
@@ -75,7 +90,7 @@ export class DayTimes {
 
   without(other: DayTimes): DayTimes {
     if (other.size === 0) return this;
-    return DayTimes.#shared(`(${this.#key})-(${other.#key})`, (words) => {
+    return DayTimes.#shared(`#${this.#id} without #${other.#id}`, (words) => {
       for (let index = 0; index < WORDS; index++)
         words[index] = (this.#words[index] ?? 0) & ~(other.#words[index] ?? 0);
     });
@@ -84,7 +99,7 @@ export class DayTimes {
   /** Adds the members of `other`, later by a clock change (a multiple of 30 seconds) and wrapped at midnight. */
   withDelayed(other: DayTimes, seconds: number): DayTimes {
     const delay = Math.round(seconds / WORD_SECONDS);
-    return DayTimes.#shared(`(${this.#key})|(${other.#key})>${delay}`, (words) => {
+    return DayTimes.#shared(`#${this.#id} with #${other.#id} + ${delay}`, (words) => {
       for (let index = 0; index < WORDS; index++) {
         words[index] = (this.#words[index] ?? 0) | (other.#words[modulo(index - delay, WORDS)] ?? 0);
       }
@@ -92,10 +107,9 @@ export class DayTimes {
   }
 }
 
-/** The two default words stand in for a missing seconds field. */
-function addTimes(words: Int32Array, { hours, minutes, seconds }: Expression, ...defaults: [number, number]): void {
-  const pattern = new Int32Array(seconds ? [0, 0] : defaults);
-  for (const second of seconds ?? []) addSecond(pattern, second);
+function addTimes(words: Int32Array, { hours, minutes, seconds }: Expression, defaultSeconds: number[]): void {
+  const pattern = new Int32Array(2);
+  for (const second of seconds ?? defaultSeconds) addSecond(pattern, second);
   const [early = 0, late = 0] = pattern;
   for (const hour of hours) {
     for (const minute of minutes) {

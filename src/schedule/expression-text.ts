@@ -1,5 +1,4 @@
 import { LIMITS } from "../contract/limits.ts";
-import { WEEKDAY } from "./field.ts";
 import { Mistake, quote } from "./mistake.ts";
 
 const MACROS = new Map([
@@ -14,8 +13,11 @@ const MACROS = new Map([
 
 const LAYOUT = 'Write minute, hour, day of month, month and day of week with spaces between, as in "0 9 * * MON-FRI"';
 
+/** In "1 #3" the space is more likely a slip than the start of a comment. */
+const COMMENT = /\s#(?!\s*\d\s*(,|#|$)).*$/;
+
 /** Undoes what word processors, chat and web pages do to pasted text. */
-export function plainText(text: string): string {
+function plainText(text: string): string {
   return text
     .normalize("NFKC")
     .replace(/\p{Cf}/gu, "")
@@ -24,10 +26,9 @@ export function plainText(text: string): string {
     .trim();
 }
 
-/** Parts an expression from its zone prefix, and drops a comment and enclosing quotes. */
+/** Parts an expression from its zone prefix, drops a comment and enclosing quotes, and leaves single spaces. */
 export function splitPrefix(text: string): { zone: string | null; body: string } {
-  // In "1 #3" the space is more likely a slip than the start of a comment.
-  const bare = unquote(unquote(plainText(text)).replace(/\s#(?!\s*\d\s*(,|#|$)).*$/, ""));
+  const bare = unquote(unquote(plainText(text)).replace(COMMENT, "")).replace(/\s+/g, " ");
   const prefix = /^(?:CRON_)?TZ\s*=\s*(\S*)/i.exec(bare);
   if (!prefix) return { zone: null, body: bare };
   return { zone: unquote(prefix[1] ?? ""), body: unquote(bare.slice(prefix[0].length)) };
@@ -50,7 +51,7 @@ export function splitFields(text: string): string[] {
   const { body } = splitPrefix(text);
   if (body === "") throw new Mistake(`The expression is empty. ${LAYOUT}.`);
   // A lone * after a comma is the next field, and the comma a slip.
-  const fields = body.replace(/\s*,\s*(?![\s?]|\*(?!\/))|\s+-\s+(?=\w)/g, (joint) => joint.trim()).split(/\s+/);
+  const fields = body.replace(/ ?, ?(?![ ?]|\*(?!\/))| - (?=\w)/g, (joint) => joint.trim()).split(" ");
   if (body.startsWith("@")) return expandMacro(fields);
   checkShape(body, fields);
   return fields;
@@ -91,12 +92,9 @@ function checkShape(body: string, fields: string[]): void {
   }
 }
 
+/** Lenient, so that a misspelt weekday gets the message of its field. */
 function couldBeField(text: string): boolean {
-  return /^([\d*?]|[HL]$)/i.test(text) || (WEEKDAY.names ?? []).some((name) => startsLike(text, name));
-}
-
-function startsLike(text: string, name: string): boolean {
-  return text.slice(0, 3).toUpperCase() === name.slice(0, 3) && !/[._]/.test(text);
+  return /^([\d*?]|[HL]$|(SUN|MON|TUE|WED|THU|FRI|SAT)[^._]*$)/i.test(text);
 }
 
 function trailingText(words: string[]): Mistake {

@@ -21,8 +21,9 @@ export interface Expression {
   lastDate: boolean;
   weekdays: number[];
   nthWeekdays: NthWeekday[];
-  /** The time fields as written. Equal text means equal times of day. */
+  /** The time fields and the date fields as written, for use as keys. */
   timeText: string;
+  dayText: string;
 }
 
 const expressions = boundedCache<Expression>(1000);
@@ -46,6 +47,7 @@ export function parseExpression(text: string): Expression {
       weekdays: valuesOf(WEEKDAY, plainWeekdays),
       nthWeekdays: weekday.filter(isNth).map(parseNthWeekday),
       timeText: fields.slice(0, -3).join(" "),
+      dayText: fields.slice(-3).join(" "),
     };
   });
 }

@@ -48,7 +48,7 @@ export const WEEKDAY: Field = {
 const FIELDS = [SECOND, MINUTE, HOUR, DATE, MONTH, WEEKDAY];
 
 /** A wildcard, a value or a range, and then perhaps a step. */
-const ITEM = /^(?:[*?]|(\d+|[A-Z]+)(?:-(\d+|[A-Z]+))?)(?:\/(\d+))?$/;
+const ITEM = /^(?:[*?]|(\d+|[A-Z]{3})(?:-(\d+|[A-Z]{3}))?)(?:\/(\d+))?$/;
 
 const expansions = boundedCache<number[]>(2000);
 
@@ -58,14 +58,13 @@ export function valuesOf(field: Field, items: string[]): number[] {
   return [...new Set(values)].sort((a, b) => a - b);
 }
 
-/** Covers what cron-parser lacks: full names, ranges that wrap, and a bound on steps. */
+/** Adds what cron-parser lacks (full names, ranges that wrap), and keeps out what it should not take (H, any step). */
 function expandItem(field: Field, typed: string): number[] {
   const item = typed.toUpperCase().replace(/[A-Z]{4,}/g, (word) => {
     return field.names?.some((name) => name.startsWith(word)) ? word.slice(0, 3) : word;
   });
   const parts = ITEM.exec(item);
-  // cron-parser would take H and L, which are not plain values.
-  if (!parts || /(?<![A-Z])[A-Z]{1,2}(?![A-Z])|[A-Z]{4}/.test(item)) throw invalidItem(field, typed);
+  if (!parts || (!field.names && /[A-Z]/.test(item))) throw invalidItem(field, typed);
   const [, from, to, step = "1"] = parts;
   checkStep(field, typed, Number(step));
   try {

@@ -26,7 +26,7 @@ export interface Schedule {
 }
 
 /** The rarest day that an expression can name, 29 February on a given weekday, comes within 40 years. */
-export const SEARCH_YEARS = 40;
+const SEARCH_YEARS = 40;
 
 /** No alarm can be set for a later time. */
 const LAST_INSTANT = Date.UTC(2189, 0, 1);

@@ -11,8 +11,8 @@ import { properZoneName, sameZone } from "./zone-name.ts";
 
 const KINDS = ["cron", "everySeconds", "at"] as const;
 
-/** Dates and weekdays line up in the same way again after 28 years. */
-const CALENDAR_CYCLE_DAYS = 28 * 365.25;
+/** Dates and weekdays line up again after 28 years, so twice that shows every gap between two days. */
+const GAP_SEARCH_DAYS = 2 * 28 * 365.25;
 
 /**
  * Fills in a timing's defaults and checks its meaning. Its fields must have the right types, with times in ISO UTC.
@@ -72,7 +72,7 @@ export function shortestGapMs({ cron, everySeconds }: Timing): number {
 
 function shortestGapDays(expression: Expression): number {
   let shortest = Infinity;
-  for (let day = 0, previous = -Infinity; day < 2 * CALENDAR_CYCLE_DAYS && shortest > 1; day++) {
+  for (let day = 0, previous = -Infinity; day < GAP_SEARCH_DAYS && shortest > 1; day++) {
     if (!matchesDay(expression, calendarDay(day))) continue;
     shortest = Math.min(shortest, day - previous);
     previous = day;
@@ -111,7 +111,8 @@ function checkPrefix(expression: string, timezone: string): void {
 function checkExclusions({ exclude, timezone }: Timing): Refusal | null {
   for (const [index, entry] of exclude.entries()) {
     const checked = attempt(`exclude.${index}`, () => {
-      if (typeof parseExclusion(entry) !== "number") checkPrefix(entry, timezone);
+      parseExclusion(entry);
+      checkPrefix(entry, timezone);
     });
     if (!checked.ok) return checked;
   }

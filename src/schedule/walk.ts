@@ -1,7 +1,7 @@
 import type { DstRule } from "../contract/definition.ts";
 import { calendarDay, DAY_MS, DAY_SECONDS, dayOf, modulo } from "./calendar.ts";
 import { DayTimes } from "./day-times.ts";
-import { type Exclusions, excludesAllDay } from "./exclusions.ts";
+import type { Exclusions } from "./exclusions.ts";
 import { type Expression, matchesDay } from "./expression.ts";
 import { type Clock, clockAt } from "./zone.ts";
 
@@ -80,7 +80,7 @@ export function walkCalendar(pattern: Pattern, exclusions: Exclusions, timezone:
       const spans = spansOf(Math.max(from, day * DAY_MS), Math.min(to + 1, (day + 1) * DAY_MS), timezone);
       for (const span of direction === 1 ? spans : spans.reverse()) {
         const excluded = exclusions(span.day);
-        const times = excludesAllDay(excluded) ? null : pattern.timesIn(span)?.without(excluded);
+        const times = excluded.size === DAY_SECONDS ? null : pattern.timesIn(span)?.without(excluded);
         const batch = times && batchOf(times, span, pattern.phase);
         if (batch?.size) yield batch;
       }

@@ -15,7 +15,7 @@ export interface Clock {
 }
 
 /** A clock change, with the offsets on either side. */
-export interface Change {
+interface Change {
   at: number;
   before: number;
   after: number;
