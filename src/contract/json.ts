@@ -27,8 +27,7 @@ export function shorten(text: string, length: number): string {
 export function boundedResult(result: unknown): unknown {
   if (nestsTooDeep(result)) return { truncated: true, excerpt: `Nested deeper than ${LIMITS.nesting} levels.` };
   if (jsonBytes(result) <= LIMITS.resultBytes) return result;
-  // JSON may spend six bytes on one character.
-  return { truncated: true, excerpt: shorten(JSON.stringify(result), LIMITS.resultBytes / 8) };
+  return { truncated: true, excerpt: shorten(JSON.stringify(result), LIMITS.excerptLength) };
 }
 
 /** Equality of two JSON values, whatever the order of their keys. */

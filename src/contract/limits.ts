@@ -9,12 +9,15 @@ export const LIMITS = {
   expressionLength: 1000,
   exclusions: 500,
   urlLength: 2048,
+  idempotencyKeyLength: 255,
   headers: 32,
-  headerLength: 4096,
+  headerBytes: 8 * KIB,
   payloadBytes: 256 * KIB,
   requestBytes: 4 * KIB * KIB,
   nesting: 64,
   resultBytes: 64 * KIB,
+  /** Fits a result even where JSON spends six bytes on each character. */
+  excerptLength: 8 * KIB,
   errorLength: 4000,
   logLines: 500,
   logBytes: 64 * KIB,
@@ -34,7 +37,8 @@ export const LIMITS = {
   waitSeconds: 60,
   pageSize: 200,
   previewCount: 100,
-  keys: 10_000,
 } as const;
 
 export const HISTORY_MS = LIMITS.historyDays * 86_400_000;
+
+export const DEFAULT_PAGE_SIZE = 50;

@@ -12,7 +12,6 @@ export const PROBLEMS = {
   run_not_sent: [409, "The run has not been sent to an engine"],
   other_executor: [409, "Another executor owns the run"],
   backfill_active: [409, "Another backfill is under way"],
-  limit_reached: [409, "A limit has been reached"],
   too_large: [413, "The request is too large"],
   too_soon: [429, "This key may not trigger the subscription again yet"],
   broken: [500, "The stored subscription cannot be read"],

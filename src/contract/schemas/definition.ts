@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { CATCH_UP_POLICIES, DST_RULES, OVERLAP_POLICIES, TARGET_TYPES, type Target } from "../definition.ts";
-import { isRecord } from "../json.ts";
+import { isRecord, jsonBytes, nestsTooDeep } from "../json.ts";
 import { LIMITS } from "../limits.ts";
 import { concurrencyKey, instant, json, label, listOf, seconds, url } from "./values.ts";
 
@@ -16,14 +16,15 @@ const headerName = z
 const headerValue = z
   .string()
   .trim()
-  .max(LIMITS.headerLength)
   .regex(/^[\t\x20-\x7e]*$/, "Must be printable ASCII on one line.");
 
 const headers = z.preprocess(
   (value, context) => {
     const names = isRecord(value) ? Object.keys(value) : [];
     if (names.length > LIMITS.headers) context.addIssue(`Must have at most ${LIMITS.headers} headers.`);
-    else if (new Set(names.map((name) => name.toLowerCase())).size < names.length) {
+    else if (nestsTooDeep(value) || jsonBytes(value) > LIMITS.headerBytes) {
+      context.addIssue(`Must be at most ${LIMITS.headerBytes / 1024} KiB in all.`);
+    } else if (new Set(names.map((name) => name.toLowerCase())).size < names.length) {
       context.addIssue("Names a header twice, in different letter case.");
     }
     return value;

@@ -17,7 +17,7 @@ export const pathParams = z.object({
 const flag = z.stringbool().optional();
 const page = {
   limit: z.coerce.number().int().min(1).max(LIMITS.pageSize).optional().describe("Default 50."),
-  cursor: z.string().max(2000).optional().describe("The `nextCursor` of the page before."),
+  cursor: z.string().max(4000).optional().describe("The `nextCursor` of the page before."),
 };
 const secrets = flag.describe("Include header values. Needs the admin token.");
 const pageQuery = z.strictObject(page);

@@ -1,0 +1,40 @@
+import type { HonoRequest } from "hono";
+import * as z from "zod";
+import { isRecord, nestsTooDeep } from "../contract/json.ts";
+import { LIMITS } from "../contract/limits.ts";
+import { parse } from "../contract/parse.ts";
+import { ok, type Result, refuse, refuseField } from "../contract/problems.ts";
+import type { RouteName } from "../contract/routes.ts";
+import { BODIES, QUERIES } from "../contract/schemas/requests.ts";
+
+type Schemas = Partial<Record<RouteName, z.ZodType>>;
+
+const NOTHING = z.strictObject({});
+/** Room for the levels of a declaration around a payload. */
+const DEEPEST_BODY = LIMITS.nesting + 4;
+
+/** An empty value, as a form or a script sends for a filter that is not set, counts as left out. */
+export function readQuery(name: RouteName, request: HonoRequest): Result<unknown> {
+  const given = Object.entries(request.query()).filter(([, value]) => value !== "");
+  return parse((QUERIES as Schemas)[name] ?? NOTHING, Object.fromEntries(given));
+}
+
+/** The body is JSON whatever its content type says, since curl's default is a form's. */
+export async function readBody(name: RouteName, request: HonoRequest): Promise<Result<unknown>> {
+  const schema = (BODIES as Schemas)[name];
+  if (!schema) return ok(undefined);
+  const text = await request.text();
+  let body: unknown;
+  try {
+    body = JSON.parse(text.trim() || "{}");
+  } catch (error) {
+    // The parser's message quotes the body, which may hold a header's value.
+    const place = /line \d+ column \d+/.exec(String(error))?.[0];
+    const rule = "JSON needs straight double quotes around names and text, and allows no comment or trailing comma.";
+    return refuse("invalid_json", `The body cannot be read${place ? ` at ${place}` : ""}. ${rule}`);
+  }
+  if (!isRecord(body)) return refuseField("", "The body must be a JSON object.");
+  const tooDeep = Object.keys(body).find((field) => nestsTooDeep(body[field], DEEPEST_BODY));
+  if (tooDeep) return refuseField(tooDeep.slice(0, 64), `Must nest at most ${LIMITS.nesting} levels deep.`);
+  return parse(schema, body);
+}

@@ -1,0 +1,122 @@
+import type { Attempt, AttemptOutcome } from "../contract/run.ts";
+import { isActive } from "../contract/run.ts";
+import { backoffMs } from "./backoff.ts";
+import type { GateOutcome, Outcome } from "./effects.ts";
+import { queueErrand } from "./errands.ts";
+import type { News } from "./events.ts";
+import { abort, closeAttempt, finish } from "./finish.ts";
+import { noteGateAnswer, pauseItself } from "./health.ts";
+import type { ActiveRun } from "./model.ts";
+import { applyReport } from "./reports.ts";
+import { scheduledAtOf } from "./run-id.ts";
+import { scrubError } from "./secrets.ts";
+import { activeRun, type Step } from "./step.ts";
+import { iso } from "./time.ts";
+
+type Reply = Extract<News, { type: "replied" }>;
+
+const OUTCOME_NAMES: Record<Outcome["kind"], AttemptOutcome> = {
+  report: "accepted",
+  unavailable: "unavailable",
+  error: "error",
+  timeout: "timeout",
+  failed: "failed",
+};
+
+/** The target's answer to a start decides whether the run is open, over, or to be sent again. */
+export function applyReply(step: Step, reply: Reply): void {
+  const run = activeRun(step, reply.call.runId);
+  const { outcome } = reply;
+  if (!run) return cancelStraggler(step, reply);
+  if (run.attempts.at(-1)?.number !== reply.attempt) return;
+
+  if (run.phase.is === "open") {
+    // A report has overtaken the reply, so the engine has the run whatever became of this request.
+    if (outcome.kind === "report") applyReport(step, run, outcome.report, "stale");
+    return;
+  }
+  if (run.phase.is !== "sending") return;
+
+  const error = outcome.kind === "report" ? null : scrubError(step.definition, outcome.error);
+  const ending: Partial<Attempt> = { startedAt: iso(reply.sentAt), httpStatus: outcome.httpStatus, error };
+  closeAttempt(step, run, OUTCOME_NAMES[outcome.kind], ending);
+  run.outage = null;
+
+  switch (outcome.kind) {
+    case "report":
+      applyReport(step, run, outcome.report, "current");
+      return;
+    case "unavailable":
+      run.uncertain ||= outcome.uncertain;
+      stall(run, "target");
+      return backOff(step, run, reply.attempt, outcome.retryAfterMs);
+    case "error":
+      run.uncertain = true;
+      run.serverErrors += 1;
+      if (run.serverErrors >= step.definition.retry.maxAttempts) {
+        return finish(step, run, { status: "failed", reason: "http_error", error });
+      }
+      return backOff(step, run, run.serverErrors, outcome.retryAfterMs);
+    case "timeout":
+      return abort(step, run, { status: "failed", reason: "timeout", error });
+    case "failed":
+      finish(step, run, { status: "failed", reason: outcome.reason, error });
+      if (outcome.reason === "gone") pauseItself(step, run, "The target answered 410 Gone.");
+  }
+}
+
+function stall(run: ActiveRun, outage: ActiveRun["outage"]): void {
+  run.outage = outage;
+  run.owed = run.cause !== "backfill";
+}
+
+function backOff({ now }: Step, run: ActiveRun, failures: number, retryAfterMs: number | null): void {
+  run.phase = { is: "backoff", until: now + Math.max(backoffMs(failures, run.id), retryAfterMs ?? 0) };
+}
+
+/** A run was stopped while its start was under way. Only now is it known where to cancel it. */
+function cancelStraggler(step: Step, { call, outcome }: Reply): void {
+  if (outcome.kind !== "report" || !isActive(outcome.report.status)) return;
+  const tick = scheduledAtOf(call.runId);
+  const status = step.past.between(tick, tick).find(({ id }) => id === call.runId)?.status;
+  if (status !== "cancelled" && status !== "failed") return;
+  const { agent, subscription, runId, target } = call;
+  const { statusUrl = null, cancelUrl = null } = outcome.report;
+  const cancel = { agent, subscription, runId, target, statusUrl, cancelUrl, reason: "requested" as const };
+  queueErrand(step, `cancel ${runId}`, { type: "cancel", call: cancel });
+}
+
+/** A call that is on record but not under way was cut off by a crash or a deploy. It may have arrived. */
+export function hasLostCall({ id, phase }: Readonly<ActiveRun>, isCalling: Step["isCalling"]): boolean {
+  return (phase.is === "sending" || phase.is === "gating") && !isCalling(id);
+}
+
+export function recoverLostCalls(step: Step): void {
+  for (const run of step.active.filter((run) => hasLostCall(run, step.isCalling))) {
+    if (run.phase.is === "gating") {
+      run.phase = { is: "held" };
+      continue;
+    }
+    closeAttempt(step, run, "unavailable", { error: "Belfry restarted before it had recorded the target's answer." });
+    run.uncertain = true;
+    stall(run, "crash");
+    // At once the first time. After that with backoff, in case the send is what causes the crash.
+    const attempt = run.attempts.at(-1)?.number ?? 1;
+    run.phase = { is: "backoff", until: step.now + (attempt === 1 ? 0 : backoffMs(attempt - 1, run.id)) };
+  }
+}
+
+export function applyGateAnswer(step: Step, runId: string, outcome: GateOutcome): void {
+  const run = activeRun(step, runId);
+  if (run?.phase.is !== "gating") return;
+  if ("error" in outcome) {
+    return finish(step, run, { status: "failed", reason: "gate", error: scrubError(step.definition, outcome.error) });
+  }
+  if (!outcome.fire) {
+    noteGateAnswer(step, run);
+    return finish(step, run, { status: "skipped", reason: "gate" });
+  }
+  run.payload = outcome.payload ?? run.payload;
+  run.needsGate = false;
+  run.phase = { is: "held" };
+}

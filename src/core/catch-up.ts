@@ -1,0 +1,83 @@
+import { LIMITS } from "../contract/limits.ts";
+import type { RunReason } from "../contract/run.ts";
+import { admit, newRun } from "./admission.ts";
+import { abort, finish } from "./finish.ts";
+import type { ActiveRun, Snapshot } from "./model.ts";
+import { runsBetween, scheduledAtOf } from "./run-id.ts";
+import type { Step } from "./step.ts";
+import { dueAtOf, isOnTime, isTicking, nextDueAt, ticksOf } from "./ticks.ts";
+import { SECOND } from "./time.ts";
+
+/** Accounts for every tick that has fallen due: those that the catch-up policy wants are admitted, the rest missed. */
+export function admitDueTicks(step: Step): void {
+  if (nextDueAt(step) > step.now) return;
+  const { now, state } = step;
+  const { policy, limit, windowSeconds } = step.definition.catchUp;
+
+  // One more than is kept, since the newest may still be waiting out its jitter.
+  const keep = policy === "all" ? limit : 1;
+  const due = ticksOf(step)
+    .latest(state.cursor, now, keep + 1)
+    .map((tick) => ({ tick, dueAt: dueAtOf(step, tick) }))
+    .filter(({ dueAt }) => dueAt <= now)
+    .slice(-keep)
+    .map(({ tick, dueAt }) => ({ tick, dueAt, onTime: isOnTime(step, tick, dueAt, now) }));
+  const newest = due.at(-1)?.tick ?? state.cursor;
+  const wanted = due.filter(
+    ({ dueAt, onTime }) => now - dueAt < windowSeconds * SECOND && (onTime || policy !== "skip"),
+  );
+
+  const stalled = step.active.filter((run) => run.outage !== null && run.cause !== "backfill");
+  const owed = policy === "all" && (stalled.length > 0 || wanted.some(({ onTime }) => !onTime));
+  if (policy !== "all") for (const run of stalled) if (run.phase.is === "backoff") giveUp(step, run);
+
+  missTicksUpTo(step, wanted[0] ? wanted[0].tick - 1 : newest, "catch_up");
+  for (const { tick, dueAt, onTime } of wanted) {
+    const wasTriggered = runsBetween(step, tick, tick).length > 0;
+    if (wasTriggered || !isTicking(step)) continue;
+    if (owed) makeRoomInBacklog(step);
+    admit(step, { cause: onTime ? "schedule" : "catch-up", scheduledAt: tick, dueAt, owed });
+  }
+  state.cursor = newest;
+}
+
+function makeRoomInBacklog(step: Step): void {
+  const backlog = step.active.filter((run) => run.owed && run.phase.is === "held");
+  const excess = Math.max(backlog.length - step.definition.catchUp.limit, step.active.length - LIMITS.activeRuns) + 1;
+  for (const run of backlog.slice(0, Math.max(excess, 0))) giveUp(step, run);
+}
+
+/** Moves the cursor on, with one counted row for each stretch of ticks that have no run. */
+export function missTicksUpTo(step: Step, upTo: number, reason: RunReason): void {
+  const ticks = ticksOf(step);
+  if ((ticks.next(step.state.cursor) ?? Infinity) > upTo) return;
+  const triggered = runsBetween(step, step.state.cursor + 1, upTo).map(({ id }) => scheduledAtOf(id));
+  for (const end of [...new Set(triggered), upTo + 1]) {
+    const first = ticks.next(step.state.cursor);
+    if (first !== null && first < end) {
+      const [last = first] = ticks.latest(step.state.cursor, end - 1, 1);
+      const missed = { count: ticks.count(step.state.cursor, end - 1), last };
+      finish(step, newRun(step, { cause: "schedule", scheduledAt: first, dueAt: first }), {
+        status: "missed",
+        reason,
+        missed,
+      });
+    }
+    step.state.cursor = Math.min(end, upTo);
+  }
+}
+
+/** Until when a run that has not got through is still worth sending. */
+export function wantedUntil({ definition }: Snapshot, run: Readonly<ActiveRun>): number {
+  const { policy, windowSeconds, graceSeconds } = definition.catchUp;
+  const seconds = policy === "skip" && run.outage !== null ? Math.min(graceSeconds, windowSeconds) : windowSeconds;
+  return run.dueAt + seconds * SECOND;
+}
+
+/** Ends a run that is no longer wanted: as failed if it was tried, else as missed. */
+export function giveUp(step: Step, run: ActiveRun): void {
+  const attempt = run.attempts.at(-1);
+  if (attempt)
+    abort(step, run, { status: "failed", reason: run.outage ? "unavailable" : "http_error", error: attempt.error });
+  else finish(step, run, { status: "missed", reason: "catch_up", missed: { count: 1, last: run.scheduledAt } });
+}

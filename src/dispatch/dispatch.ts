@@ -1,0 +1,109 @@
+import type { Alert, AlertSummary } from "../contract/messages.ts";
+import { parse } from "../contract/parse.ts";
+import { pathOf } from "../contract/routes.ts";
+import { gateAnswer } from "../contract/schemas/report.ts";
+import type { Call, CancelCall, FollowCall, GateCall, GateOutcome, Outcome, StartCall } from "../core/effects.ts";
+import type { Settings } from "../settings.ts";
+import { BRIEF_TIMEOUT_MS } from "./adapters/adapter.ts";
+import { ADAPTERS } from "./adapters/index.ts";
+import { runToken } from "./credentials.ts";
+import { type Fetch, type Http, httpOf, type Sender } from "./http.ts";
+import { isPassing, isSuccess, jsonOf, troubleOf, unreadable } from "./outcomes.ts";
+
+/** Asks the run's object for a moment: when to `send` (false means never), or when to `hang-up`. */
+export type Cue = (moment: "send" | "hang-up") => Promise<boolean>;
+
+export interface Started {
+  sentAt: number;
+  outcome: Outcome;
+}
+
+export interface NotifyFailure {
+  error: string;
+  mayRetry: boolean;
+}
+
+/** Everything that leaves Belfry: signed, held to the URL rules, and in the target's protocol. */
+export interface Dispatch {
+  start(call: StartCall, cue: Cue): Promise<Started>;
+  gate(call: GateCall): Promise<GateOutcome>;
+  poll(call: FollowCall): Promise<Outcome>;
+  /** Throws if it is worth trying again. */
+  cancel(call: CancelCall): Promise<void>;
+  notify(url: string, alert: Alert | AlertSummary): Promise<NotifyFailure | null>;
+}
+
+export function createDispatch(settings: Settings, fetch: Fetch): Dispatch {
+  const httpFor = ({ agent, runId, target }: Call, sender?: Partial<Sender>): Http =>
+    httpOf(settings, fetch, { agent, messageId: runId, headers: target.headers, ...sender });
+
+  return {
+    async start(call, cue) {
+      let sentAt = Date.now();
+      let cleared: Promise<boolean> | undefined;
+      const whenReady = (): Promise<boolean> => {
+        cleared ??= cue("send").finally(() => {
+          sentAt = Date.now();
+        });
+        return cleared;
+      };
+      const whenUnwanted = call.target.type === "webhook" ? () => cue("hang-up") : undefined;
+      const http = httpFor(call, { whenReady, whenUnwanted });
+      const outcome = await ADAPTERS[call.target.type].start(withCallback(call, settings), http);
+      return { sentAt, outcome };
+    },
+
+    async gate(call) {
+      // An id of its own, or a receiver that serves both would take the run for a repeat of its gate.
+      const http = httpFor(call, { messageId: `${call.runId}_gate` });
+      const exchange = await http({
+        method: "POST",
+        url: call.target.url,
+        body: call.delivery,
+        timeoutMs: BRIEF_TIMEOUT_MS,
+      });
+      if (!isSuccess(exchange) || exchange.cut) return { error: `The gate failed. ${troubleOf(exchange).error}` };
+      const answer = parse(gateAnswer, jsonOf(exchange));
+      if (answer.ok) return answer.value;
+      return {
+        error: unreadable(exchange, `The gate must answer {"fire": true} or {"fire": false}. ${answer.problem.detail}`)
+          .error,
+      };
+    },
+
+    async poll(call) {
+      const { poll } = ADAPTERS[call.target.type];
+      if (!poll) throw new Error(`A ${call.target.type} target cannot be polled.`);
+      return poll(call, httpFor(call));
+    },
+
+    async cancel(call) {
+      const exchange = await ADAPTERS[call.target.type].cancel?.(call, httpFor(call));
+      if (exchange && !isSuccess(exchange) && isPassing(troubleOf(exchange))) {
+        throw new Error(`The cancellation of ${call.runId} did not get through.`);
+      }
+    },
+
+    async notify(url, alert) {
+      const http = httpOf(settings, fetch, { agent: alert.agent, messageId: alert.id, headers: {} });
+      const exchange = await http({ method: "POST", url, body: alert, timeoutMs: BRIEF_TIMEOUT_MS });
+      if (isSuccess(exchange)) return null;
+      // The body is left out of the log, since it may quote the URL.
+      const trouble = troubleOf(exchange);
+      return {
+        error: exchange.kind === "response" ? `HTTP ${exchange.status}` : trouble.error,
+        mayRetry: isPassing(trouble),
+      };
+    },
+  };
+}
+
+function withCallback(call: StartCall, { signingKeys: [signingKey] }: Settings): StartCall {
+  if (call.target.type !== "engine" || signingKey === undefined) return call;
+  const { agent, subscription, runId, callback } = call;
+  const url = callback.origin + pathOf("report", { agent, id: subscription, run: runId });
+  return {
+    ...call,
+    delivery: { ...call.delivery, callback: { url, token: runToken(signingKey, call, callback.bornAt) } },
+  };
+}

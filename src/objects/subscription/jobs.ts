@@ -1,0 +1,145 @@
+import type { Effect, Errand, Outcome, StartCall } from "../../core/effects.ts";
+import type { News } from "../../core/events.ts";
+import type { Snapshot, State } from "../../core/model.ts";
+import { directoryOf, type Peers } from "../peers.ts";
+import type { Platform } from "../platform.ts";
+
+const DISPATCHER_FAILED: Extract<Outcome, { kind: "unavailable" }> = {
+  kind: "unavailable",
+  uncertain: true,
+  retryAfterMs: null,
+  httpStatus: null,
+  error: "Belfry was interrupted while it waited for the target's answer.",
+};
+
+/** A start that is made ready before its time. */
+export interface Hold {
+  /** Resolves to true at the instant, or to false if the run is not to be sent after all. */
+  released: Promise<boolean>;
+  onReady(): void;
+}
+
+/** Performs effects, knows which are under way, and hands back what comes of each as news. */
+export class Jobs {
+  readonly #platform: Platform;
+  readonly #onDone: (news: News | null) => void;
+  readonly #underWay = new Map<string, Promise<void>>();
+  /** For each webhook request that is under way, what closes its connection. */
+  readonly #hangUps = new Map<string, () => void>();
+  /** How many have been begun, ever. */
+  begun = 0;
+
+  constructor(platform: Platform, onDone: (news: News | null) => void) {
+    this.#platform = platform;
+    this.#onDone = onDone;
+  }
+
+  get isBusy(): boolean {
+    return this.#underWay.size > 0;
+  }
+
+  readonly isCalling = (runId: string): boolean => this.#underWay.has(`call ${runId}`);
+
+  perform(effect: Effect, state: Readonly<State>): void {
+    const { peers } = this.#platform;
+    if (effect.type === "errand") {
+      const { number, errand } = effect;
+      return this.#begin(`${errand.type} ${number}`, async () => {
+        const granted = await runErrand(peers, errand, state, number);
+        return { type: "errand-done", number, granted: granted === true };
+      });
+    }
+    const { runId } = effect.call;
+    switch (effect.type) {
+      case "start":
+        return this.#begin(`call ${runId}`, () => this.#start(effect.call));
+      case "gate":
+        return this.#begin(`call ${runId}`, async () => {
+          const outcome = await peers
+            .dispatcher()
+            .gate(effect.call)
+            .catch(() => ({ error: DISPATCHER_FAILED.error }));
+          return { type: "gate-answered", runId, outcome };
+        });
+      case "poll":
+        return this.#begin(`poll ${runId}`, async () => {
+          return { type: "polled", runId, outcome: await peers.dispatcher().poll(effect.call) };
+        });
+    }
+  }
+
+  /** Has the Dispatcher sign the request now, and returns what lets it go or calls it off. */
+  prepare(call: StartCall, onReady: () => void): (go: boolean) => void {
+    const { promise: released, resolve } = Promise.withResolvers<boolean>();
+    const reply = this.#start(call, { released, onReady });
+    return (go) => {
+      resolve(go);
+      if (go) this.#begin(`call ${call.runId}`, () => reply);
+    };
+  }
+
+  /** Closing the connection is the only way to tell a webhook that its run was cancelled. */
+  hangUpOnAllBut(active: Snapshot["active"]): void {
+    for (const [runId, hangUp] of this.#hangUps) if (!active.some(({ id }) => id === runId)) hangUp();
+  }
+
+  /** Resolves once the Directory and the Lanes have been offered the latest change, whether or not they took it. */
+  async announced(): Promise<void> {
+    await Promise.all([...this.#underWay].filter(([key]) => /^(list|set-limit) /.test(key)).map(([, job]) => job));
+  }
+
+  async #start(call: StartCall, hold?: Hold): Promise<News> {
+    const { peers, now } = this.#platform;
+    const { promise: hungUp, resolve: hangUp } = Promise.withResolvers<void>();
+    if (call.target.type === "webhook") this.#hangUps.set(call.runId, hangUp);
+    const cue = (moment: "send" | "hang-up"): Promise<boolean> => {
+      if (moment === "hang-up") return hungUp.then(() => true);
+      hold?.onReady();
+      return hold?.released ?? Promise.resolve(true);
+    };
+    const { sentAt, outcome } = await peers
+      .dispatcher()
+      .start(call, cue)
+      .catch(() => ({ sentAt: now(), outcome: DISPATCHER_FAILED }));
+    hangUp();
+    if (this.#hangUps.get(call.runId) === hangUp) this.#hangUps.delete(call.runId);
+    return { type: "replied", call, attempt: call.delivery.attempt, sentAt, outcome };
+  }
+
+  #begin(key: string, work: () => Promise<News>): void {
+    if (this.#underWay.has(key)) return;
+    const { log, keepAlive } = this.#platform;
+    const logFailure = (error: unknown): null => {
+      log({ event: "job.failed", job: key, error: String(error) });
+      return null;
+    };
+    const job = work()
+      .catch(logFailure)
+      .then((news) => {
+        this.#underWay.delete(key);
+        this.#onDone(news);
+      })
+      .catch((error) => void logFailure(error));
+    this.begun += 1;
+    this.#underWay.set(key, job);
+    keepAlive(job);
+  }
+}
+
+export function runErrand(peers: Peers, errand: Errand, state: Readonly<State>, revision: number): Promise<unknown> {
+  const { agent, id, bornAt } = state;
+  switch (errand.type) {
+    case "list":
+      return directoryOf(peers, state).put(errand.listing);
+    case "set-limit":
+      return peers.lane(agent, errand.key).setLimit({ agent, id, bornAt, key: errand.key }, errand.limit, revision);
+    case "join":
+      return peers.lane(agent, errand.key).join({ agent, id, bornAt, key: errand.key }, errand.runId, errand.limit);
+    case "leave":
+      return peers.lane(agent, errand.key).leave({ agent, id, bornAt, key: errand.key }, errand.runId);
+    case "alert":
+      return peers.notifier(errand.url).post(errand.url, errand.alert);
+    case "cancel":
+      return peers.dispatcher().cancel(errand.call);
+  }
+}
