@@ -119,8 +119,8 @@ function expectAgreement(kind, { exclusions, edges, cuts, most, ...settings }, c
 test.each([
   ["five", fiveFields, 30 * HOUR, 700],
   ["six", ruleWith(seconds), 3 * HOUR, 200],
-])("%s fields tick as a watched clock says, around clock changes", (_, rules, reach, numRuns) => {
-  fc.assert(
+])("%s fields tick as a watched clock says, around clock changes", async (_, rules, reach, numRuns) => {
+  await fc.assert(
     fc.property(rules, scene(reach), (rule, setting) => {
       expectAgreement({ cron: cronText(rule) }, setting, cronTicks(rule, setting, ...setting.edges));
     }),
@@ -128,9 +128,9 @@ test.each([
   );
 });
 
-test("an interval keeps its phase through clock changes and exclusions", () => {
+test("an interval keeps its phase through clock changes and exclusions", async () => {
   const periods = fc.oneof(between(1, 120), between(1, 100_000), fc.constantFrom(1, 900, 3600));
-  fc.assert(
+  await fc.assert(
     fc.property(periods, scene(3 * HOUR), between(0, DAY), (everySeconds, setting, age) => {
       const anchor = setting.edges[0] + HOUR - age;
       const ticks = [];
@@ -144,8 +144,8 @@ test("an interval keeps its phase through clock changes and exclusions", () => {
   );
 });
 
-test("the shortest gap is never longer than a gap that occurs, and occurs itself when every day fires", () => {
-  fc.assert(
+test("the shortest gap is never longer than a gap that occurs, and occurs itself when every day fires", async () => {
+  await fc.assert(
     fc.property(fiveFields, (rule) => {
       fc.pre(checkTiming({ cron: cronText(rule) }, NOW).ok);
       const ticks = cronTicks(rule, { timezone: "UTC" }, NOW, NOW + 3 * DAY);
@@ -158,13 +158,13 @@ test("the shortest gap is never longer than a gap that occurs, and occurs itself
   );
 });
 
-test("any text is refused, or gives a timing that passes again unchanged and has a summary", () => {
+test("any text is refused, or gives a timing that passes again unchanged and has a summary", async () => {
   const scraps = [...'0159*?,-/#LWH@"  \n', "MON", "friday", "jan", "TZ=", "UTC", "* ", "* * ", "7", "32", "@daily"];
   const noise = fc.array(fc.constantFrom(...scraps), { maxLength: 3 }).map((parts) => parts.join(""));
   const texts = fc.tuple(anyRule.map(cronText), noise, between(0, 30)).map(([text, extra, position]) => {
     return text.slice(0, position) + extra + text.slice(position);
   });
-  fc.assert(
+  await fc.assert(
     fc.property(texts, (cron) => {
       const result = checkTiming({ cron }, NOW);
       if (!result.ok) return void expect(result.problem.errors[0].field).toBe("cron");
