@@ -13,9 +13,11 @@ const NOTHING = z.strictObject({});
 /** Room for the levels of a declaration around a payload. */
 const DEEPEST_BODY = LIMITS.nesting + 4;
 
-/** An empty value, as a form or a script sends for a filter that is not set, counts as left out. */
+/** An empty value, as a form sends for a filter that is not set, counts as left out. A bare `?dryRun` means true. */
 export function readQuery(name: RouteName, request: HonoRequest): Result<unknown> {
-  const given = Object.entries(request.query()).filter(([, value]) => value !== "");
+  const given = Object.entries(request.query())
+    .map(([field, value]) => [field, field === "dryRun" ? value || "true" : value])
+    .filter(([, value]) => value !== "");
   return parse((QUERIES as Schemas)[name] ?? NOTHING, Object.fromEntries(given));
 }
 
@@ -23,14 +25,14 @@ export function readQuery(name: RouteName, request: HonoRequest): Result<unknown
 export async function readBody(name: RouteName, request: HonoRequest): Promise<Result<unknown>> {
   const schema = (BODIES as Schemas)[name];
   if (!schema) return ok(undefined);
-  const text = await request.text();
+  const bytes = await request.arrayBuffer();
   let body: unknown;
   try {
-    body = JSON.parse(text.trim() || "{}");
+    body = JSON.parse(new TextDecoder("utf-8", { fatal: true, ignoreBOM: false }).decode(bytes).trim() || "{}");
   } catch (error) {
     // The parser's message quotes the body, which may hold a header's value.
     const place = /line \d+ column \d+/.exec(String(error))?.[0];
-    const rule = "JSON needs straight double quotes around names and text, and allows no comment or trailing comma.";
+    const rule = "JSON is UTF-8, with straight double quotes around names and text, and no comment or trailing comma.";
     return refuse("invalid_json", `The body cannot be read${place ? ` at ${place}` : ""}. ${rule}`);
   }
   if (!isRecord(body)) return refuseField("", "The body must be a JSON object.");

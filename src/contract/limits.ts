@@ -8,6 +8,8 @@ export const LIMITS = {
   descriptionLength: 2000,
   expressionLength: 1000,
   exclusions: 500,
+  /** Dates cost nothing to search past, but each expression does. */
+  excludedExpressions: 25,
   urlLength: 2048,
   idempotencyKeyLength: 255,
   headers: 32,

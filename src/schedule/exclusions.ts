@@ -19,7 +19,7 @@ export function compileExclusions(texts: string[]): Exclusions {
   });
 }
 
-/** A search may ask about 40 years of days, so a day must not cost a look at each of 500 expressions. */
+/** A search may ask about 40 years of days, so a day must not cost a look at every expression. */
 function coverage(expressions: Expression[]): Exclusions {
   const groups = [...Map.groupBy(expressions, ({ dayText }) => dayText).values()].map((members) => ({
     days: members[0] as Expression,

@@ -109,9 +109,14 @@ function checkPrefix(expression: string, timezone: string): void {
 }
 
 function checkExclusions({ exclude, timezone }: Timing): Refusal | null {
+  let expressions = 0;
   for (const [index, entry] of exclude.entries()) {
     const checked = attempt(`exclude.${index}`, () => {
-      parseExclusion(entry);
+      if (typeof parseExclusion(entry) !== "number" && ++expressions > LIMITS.excludedExpressions) {
+        throw new Mistake(
+          `At most ${LIMITS.excludedExpressions} exclusions may be cron expressions. Join them with lists, or use dates.`,
+        );
+      }
       checkPrefix(entry, timezone);
     });
     if (!checked.ok) return checked;
