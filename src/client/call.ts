@@ -38,7 +38,7 @@ const UNREPEATABLE: RouteName[] = ["createKey", "backfill", "cancelRun"];
 const KEYED: RouteName[] = ["trigger", "retryRun"];
 
 export function createCall(options: ClientOptions): Call {
-  const { retries = 3, timeoutMs = 30_000, fetch: send = (url, init) => fetch(url, init) } = options;
+  const { retries = 3, timeoutMs = 30_000, fetch } = options;
   const base = checkUrl(options.url);
   const authorization = `Bearer ${checkToken(options.token)}`;
 
@@ -61,7 +61,7 @@ export function createCall(options: ClientOptions): Call {
 
     for (let failures = 0; ; failures++) {
       try {
-        return (await exchange(send, request)) as Signatures[Name]["reply"];
+        return (await exchange(request, fetch)) as Signatures[Name]["reply"];
       } catch (error) {
         // The try whose answer was lost has done the deleting.
         if (failures > 0 && method === "DELETE" && name !== "deleteAgent" && hasCode(error, "not_found")) return;

@@ -32,7 +32,7 @@ export interface WatchOptions extends CallOptions {
  * await belfry.putSubscription({ agent: "digest", id: "morning" }, { cron: "0 8 * * 1-5", target: { url } });
  */
 export function createClient(options: ClientOptions): Client {
-  return new Client(options);
+  return new Client(createCall(options));
 }
 
 /** The REST API. Each method has the name of its OpenAPI operation, and throws a `BelfryError` when it fails. */
@@ -43,8 +43,8 @@ export class Client {
    */
   readonly call: Call;
 
-  constructor(options: ClientOptions) {
-    this.call = createCall(options);
+  constructor(call: Call) {
+    this.call = call;
   }
 
   /** Checks that Belfry is up and configured. */

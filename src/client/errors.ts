@@ -1,4 +1,4 @@
-import { type FieldError, type Problem, type ProblemCode, refuseField } from "../contract/problems.ts";
+import { type FieldError, type Problem, type ProblemCode, type Result, refuseField } from "../contract/problems.ts";
 
 /**
  * The API's codes, and two of the client's own: `unreachable` when no answer came, and `unexpected_response` when the
@@ -58,4 +58,9 @@ export function messageOf(error: unknown): string {
 /** The error that the API would give, for input that is refused before it is sent. */
 export function invalid(field: string, message: string): BelfryError {
   return BelfryError.from(refuseField(field, message).problem);
+}
+
+export function unwrap<Value>(result: Result<Value>): Value {
+  if (!result.ok) throw BelfryError.from(result.problem);
+  return result.value;
 }

@@ -15,7 +15,7 @@ export interface Exchange {
 }
 
 /** Makes one request to Belfry, and gives the JSON of its answer. Throws a BelfryError, or the signal's reason. */
-export async function exchange(send: Fetch, { url, timeoutMs, signal, ...init }: Exchange): Promise<unknown> {
+export async function exchange({ url, timeoutMs, signal, ...init }: Exchange, send: Fetch = fetch): Promise<unknown> {
   const { origin } = new URL(url);
   const timeout = new AbortController();
   const timer = setTimeout(() => timeout.abort(new Error(`no answer in ${timeoutMs / 1000} s`)), timeoutMs);

@@ -8,6 +8,8 @@ export { isActive, RUN_REASONS } from "../contract/run.ts";
 export type * from "../contract/subscription.ts";
 export type { Call, CallInput, CallOptions, ClientOptions, IdempotentOptions } from "./call.ts";
 export { type Client, createClient, type RunName, type SubscriptionsOptions, type WatchOptions } from "./client.ts";
+export { type CronChannel, type CronOptions, cron, cronChannel } from "./cron.ts";
 export { BelfryError, type ErrorCode } from "./errors.ts";
 export type { Fetch } from "./exchange.ts";
 export { pages } from "./pages.ts";
+export { type JobOptions, type JobResult, runJob } from "./run-job.ts";

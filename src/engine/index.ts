@@ -1,0 +1,10 @@
+export { BelfryError } from "../client/errors.ts";
+export type { Alert, AlertSummary, Delivery, GateAnswer } from "../contract/messages.ts";
+export type { Usage } from "../contract/run.ts";
+export { defineCron } from "./declaration.ts";
+export { createEngine, type Engine } from "./engine.ts";
+export type { CronContext, CronJob, Crons, Gate, RejectedCron, TickContext } from "./job.ts";
+export { type LoadOptions, loadCrons } from "./load-crons.ts";
+export type { LogEntry, Logger } from "./log.ts";
+export type { EngineOptions } from "./options.ts";
+export { verify, WebhookVerificationError } from "./verify.ts";

@@ -1,0 +1,15 @@
+/** A line for the app's own log. Secrets in `message` are already hidden. */
+export interface LogEntry {
+  level: "info" | "warn" | "error";
+  /** The job's id. Absent for what concerns the whole engine. */
+  cron?: string;
+  runId?: string;
+  message: string;
+}
+
+export type Logger = (entry: LogEntry) => void;
+
+/** One JSON object a line, which log collectors read as fields. */
+export function logToConsole(entry: LogEntry): void {
+  console[entry.level](JSON.stringify(entry));
+}
