@@ -12,14 +12,14 @@ const windows = process.platform === "win32";
 
 /** The script and leading arguments of each task. */
 const TASKS = {
-  start: ["examples/start.ts"],
+  start: ["dist/cli/bin.js", "dev", "examples/crons"],
   test: ["node_modules/vitest/vitest.mjs", "run"],
   belfry: ["dist/cli/bin.js"],
   deploy: ["node_modules/wrangler/bin/wrangler.js", "deploy"],
   lint: ["node_modules/@biomejs/biome/bin/biome", "check"],
   typecheck: ["node_modules/typescript/bin/tsc", "-b"],
   build: ["scripts/build.ts"],
-  prepare: ["scripts/build.ts", "--types"],
+  prepare: ["scripts/build.ts", "--package"],
 };
 const NEED_A_BUILD = ["start", "test", "belfry", "deploy"];
 
@@ -32,7 +32,7 @@ const env = { WRANGLER_SEND_METRICS: "false", ...process.env, PATH: dirname(node
 
 if (!packagesAreInstalled()) await installPackages();
 if (NEED_A_BUILD.includes(task)) await run(node, TASKS.build);
-await run(node, [...TASKS[task], ...args]);
+await run(node, [...TASKS[task], ...args.map((arg) => (arg === "--no-examples" ? "--bare" : arg))]);
 
 function findNode() {
   const needed = readJson("package.json").engines.node.replace(">=", "");

@@ -1,0 +1,81 @@
+import { readFileSync } from "node:fs";
+import { InvalidArgumentError } from "commander";
+import { messageOf } from "../client/errors.ts";
+import { UsageError } from "./exit.ts";
+import type { Address } from "./session.ts";
+import { UNIT_SECONDS } from "./terminal/time.ts";
+
+/** An agent's name has no slash, so the first one divides. */
+export function toAddress(text: string): Address {
+  const slash = text.indexOf("/");
+  return slash < 0 ? { agent: text } : { agent: text.slice(0, slash), id: text.slice(slash + 1) };
+}
+
+export function toNumber(text: string): number {
+  if (!/^\s*\d+(\.\d+)?\s*$/.test(text)) throw new InvalidArgumentError("Give a plain number, such as 12 or 2.5.");
+  return Number(text);
+}
+
+export function toCount(text: string): number {
+  if (!/^\s*[1-9]\d*\s*$/.test(text)) throw new InvalidArgumentError("Give a whole number, 1 or more.");
+  return Number(text);
+}
+
+export function toPort(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Give a port from 0 to 65535.");
+  return Number(text);
+}
+
+const DURATION_PART =
+  /(\d+(?:\.\d+)?) *(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?|$)(?![a-z]) */gy;
+
+/** `90`, `90s`, `15 min` or `1h30m`, in seconds. */
+export function toSeconds(given: string): number {
+  const text = given.trim().toLowerCase();
+  const parts = [...text.matchAll(DURATION_PART)];
+  // In "1h30", the 30 is not meant as seconds.
+  const lacksUnit = parts.length > 1 && parts.at(-1)?.[2] === "";
+  if (text === "" || lacksUnit || parts.map(([part]) => part).join("") !== text) {
+    throw new InvalidArgumentError("Give seconds, or a time with the units s, m, h and d, such as 90s or 1h30m.");
+  }
+  const secondsOf = (unit = ""): number => UNIT_SECONDS[(unit[0] ?? "s") as keyof typeof UNIT_SECONDS];
+  return Math.round(parts.reduce((sum, [, count, unit]) => sum + Number(count) * secondsOf(unit), 0) * 1000) / 1000;
+}
+
+export function toList(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}
+
+/** Adds `Name: value` to the earlier headers. The error does not repeat the value, which may be a credential. */
+export function toHeaders(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, name, value] = text.match(/^\s*([^\s:=]+)\s*:(.*)$/s) ?? [];
+  if (name === undefined || value === undefined) throw new UsageError('Write a header as "Name: value".');
+  return { ...earlier, [name]: value.trim() };
+}
+
+/** JSON itself, `@file`, or `@-` for standard input. */
+export function toJson(text: string): unknown {
+  return text.startsWith("@") ? readJson(text.slice(1)) : parseJson(text, "The payload");
+}
+
+/** `-` is standard input. */
+export function readJson(path: string): unknown {
+  const source = path === "-" ? "Standard input" : path;
+  let text: string;
+  try {
+    text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path === "-" ? 0 : path));
+  } catch (error) {
+    throw new UsageError(`${source} cannot be read as UTF-8 text. ${messageOf(error)}`);
+  }
+  return parseJson(text, source);
+}
+
+function parseJson(text: string, source: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new UsageError(
+      `${source} is not JSON. ${messageOf(error)}. JSON has double quotes, and no comments or trailing commas.`,
+    );
+  }
+}
