@@ -16,6 +16,7 @@ import { runHandlers } from "./handlers/runs.ts";
 import { serviceHandlers } from "./handlers/service.ts";
 import { subscriptionHandlers } from "./handlers/subscriptions.ts";
 import { readBody, readQuery } from "./input.ts";
+import { mcpHandler } from "./mcp.ts";
 import { type Answer, problemResponse, respond } from "./respond.ts";
 
 export type AppEnv = { Bindings: Services };
@@ -52,6 +53,8 @@ for (const [pattern, sharing] of Map.groupBy(routes, (route) => route.pattern)) 
   const allow = sharing.map(({ method }) => method).join(", ");
   app.all(pattern, () => problemResponse(refuse("method_not_allowed", `This path takes ${allow}.`), { allow }));
 }
+
+app.all("/mcp", mcpHandler(app));
 
 app.notFound(() => {
   return problemResponse(refuse("not_found", 'No such route: see /openapi.json. In an id, write "/" as %2F.'));
