@@ -25,12 +25,18 @@ export function subscriptionPath(agent, id) {
 }
 
 /** Belfry on the real runtime, with data of its own. It runs dist/worker.js, so build first. */
-export async function startBelfry(vars = {}) {
+export async function startBelfry(vars = {}, workerPath?) {
   const dataDir = await mkdtemp(join(tmpdir(), "belfry-test-"));
   const logs: string[] = [];
   const defaults = { BELFRY_TOKEN: TOKEN, BELFRY_SIGNING_KEY: SIGNING_KEY, ALLOW_PRIVATE_TARGETS: "true" };
   const start = (port, changes = {}) =>
-    startRuntime({ port, dataDir, vars: { ...defaults, ...vars, ...changes }, onLog: (line) => logs.push(line) });
+    startRuntime({
+      port,
+      dataDir,
+      workerPath,
+      vars: { ...defaults, ...vars, ...changes },
+      onLog: (line) => logs.push(line),
+    });
   let runtime = await start(0);
   const { url } = runtime;
 
