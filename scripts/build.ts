@@ -1,39 +1,40 @@
+// Builds dist/. With --package, also the type declarations, which only an installed copy needs.
 import { execFileSync } from "node:child_process";
-import { mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
-import { dirname, resolve } from "node:path";
-import { type BuildOptions, build } from "esbuild";
+import { globSync } from "node:fs";
+import { mkdir, rename, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { build } from "esbuild";
 
-const written = new Set<string>();
+const COMMON = { outdir: "dist", format: "esm", target: "es2024", write: false } as const;
 
-await Promise.all([
-  bundle({
+await Promise.all([buildWorker(), buildModules()]);
+if (process.argv.includes("--package")) buildDeclarations();
+
+async function buildWorker(): Promise<void> {
+  const { outputFiles } = await build({
+    ...COMMON,
     entryPoints: { worker: "src/index.ts" },
+    bundle: true,
     conditions: ["workerd", "worker", "browser"],
     external: ["cloudflare:*"],
-  }),
-  // Split, so that a command loads only its own code, and a bundler leaves out what an app does not import.
-  bundle({
-    entryPoints: {
-      client: "src/client/index.ts",
-      engine: "src/engine/index.ts",
-      "cli/bin": "src/cli/bin.ts",
-      "cli/job-process": "src/cli/local/job-process.ts",
-    },
-    platform: "neutral",
-    packages: "external",
-    splitting: true,
-    chunkNames: "chunks/[name]-[hash]",
-  }),
-]);
+  });
+  await Promise.all(outputFiles.map(({ path, text }) => replaceFile(path, text)));
+}
 
-if (process.argv.includes("--package")) await finishPackage();
+/** File by file, so that a command loads only its own code, and an app's bundler takes only what the app imports. */
+async function buildModules(): Promise<void> {
+  const entryPoints = globSync("src/{cli,client,contract,engine,schedule}/**/*.ts").filter(
+    (path) => !path.endsWith(".d.ts"),
+  );
+  const { outputFiles } = await build({ ...COMMON, entryPoints, outbase: "src" });
+  const withJsImports = (text: string): string => text.replace(/(?<=(?:from |import\()"\.[^"]*)\.ts"/g, '.js"');
+  await Promise.all(outputFiles.map(({ path, text }) => replaceFile(path, withJsImports(text))));
+}
 
-async function bundle(options: BuildOptions): Promise<void> {
-  const common = { outdir: "dist", bundle: true, format: "esm", target: "es2024" } as const;
-  const { outputFiles } = await build({ ...common, ...options, write: false });
-  // Chunks first: an entry point must not name one that is not there yet.
-  const isChunk = ({ path }: { path: string }): number => Number(dirname(path) === resolve("dist/chunks"));
-  for (const { path, text } of outputFiles.toSorted((a, b) => isChunk(b) - isChunk(a))) await replaceFile(path, text);
+function buildDeclarations(): void {
+  execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], {
+    stdio: "inherit",
+  });
 }
 
 /** Renames into place, so that a scheduler or a test that is running never reads half a file. */
@@ -42,14 +43,4 @@ async function replaceFile(path: string, text: string): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
   await writeFile(draft, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
   await rename(draft, path);
-  written.add(path);
-}
-
-/** Adds the declarations, and drops the chunks that earlier builds left for processes that were still running. */
-async function finishPackage(): Promise<void> {
-  const chunks = (await readdir("dist/chunks")).map((name) => resolve("dist/chunks", name));
-  await Promise.all(chunks.filter((path) => !written.has(path)).map((path) => rm(path)));
-  execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], {
-    stdio: "inherit",
-  });
 }

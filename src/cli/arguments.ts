@@ -61,11 +61,14 @@ export function toJson(text: string): unknown {
 /** `-` is standard input. */
 export function readJson(path: string): unknown {
   const source = path === "-" ? "Standard input" : path;
+  const bytes = readFileSync(path === "-" ? 0 : path);
   let text: string;
   try {
-    text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path === "-" ? 0 : path));
-  } catch (error) {
-    throw new UsageError(`${source} cannot be read as UTF-8 text. ${messageOf(error)}`);
+    text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new UsageError(
+      `${source} is not UTF-8 text. Save it as UTF-8. In PowerShell, use export --output in place of >.`,
+    );
   }
   return parseJson(text, source);
 }

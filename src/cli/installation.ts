@@ -7,7 +7,7 @@ const require = createRequire(import.meta.url);
 export const manifest: { version: string; engines: { node: string }; devDependencies: { wrangler: string } } =
   require("belfry/package.json");
 
-/** The path of a file that ships with Belfry, whether this code runs from the source or from a bundle. */
+/** The path of a file that ships with Belfry, whether this code runs from the source or from dist. */
 export function installedPath(path: string): string {
   return join(dirname(require.resolve("belfry/package.json")), path);
 }

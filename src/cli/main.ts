@@ -7,6 +7,7 @@ import { addRunCommands } from "./commands/runs.ts";
 import { addSubscriptionCommands } from "./commands/subscriptions.ts";
 import { EXIT, exitCodeOf, UsageError } from "./exit.ts";
 import { manifest } from "./installation.ts";
+import { inFlagTerms } from "./settings-flags.ts";
 import { warn } from "./terminal/output.ts";
 
 export async function main(argv: string[]): Promise<void> {
@@ -14,10 +15,15 @@ export async function main(argv: string[]): Promise<void> {
   process.stdout.on("error", (error: NodeJS.ErrnoException) =>
     process.exit(error.code === "EPIPE" ? EXIT.ok : EXIT.failed),
   );
+  const program = createProgram();
+  let command = program;
+  program.hook("preAction", (_program, chosen) => {
+    command = chosen;
+  });
   try {
-    await createProgram().parseAsync(argv);
+    await program.parseAsync(argv);
   } catch (error) {
-    process.exitCode = report(error);
+    process.exitCode = report(error, command);
   }
   // A job's file may have left a timer or a connection open.
   process.stdout.write("", () => process.stderr.write("", () => process.exit()));
@@ -42,10 +48,12 @@ function createProgram(): Command {
   return program;
 }
 
-function report(error: unknown): number {
+function report(error: unknown, command: Command): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.usage;
-  if (error instanceof BelfryError && error.errors.length > 1) {
-    for (const { field, message } of error.errors) warn(`error: ${field}: ${message}`);
+  if (error instanceof BelfryError && error.errors.length > 0) {
+    for (const { field, message } of error.errors.map((each) => inFlagTerms(each, command))) {
+      warn(`error: ${field && `${field}: `}${message}`);
+    }
   } else if (error instanceof BelfryError || error instanceof UsageError || isSystemError(error)) {
     warn(`error: ${error.message}`);
   } else {

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { CATCH_UP_POLICIES, DST_RULES, OVERLAP_POLICIES, TARGET_TYPES } from "../contract/definition.ts";
+import type { FieldError } from "../contract/problems.ts";
 import { toCount, toHeaders, toJson, toList, toNumber, toSeconds } from "./arguments.ts";
 
 type Reader = (text: string, earlier: never) => unknown;
@@ -78,6 +79,20 @@ export function addFlags(command: Command, groups: Record<string, Flag[]>): Reco
     }
   }
   return settings;
+}
+
+/** Belfry's errors name the API's fields, which here go by their flags. */
+export function inFlagTerms({ field, message }: FieldError, command: Command): FieldError {
+  const flagOf = (name: string): string | undefined => {
+    const flag = Object.values(DEFINITION_FLAGS)
+      .flat()
+      .find(([, sets]) => sets === name);
+    return command.options.find(({ flags }) => flags === flag?.[0])?.long;
+  };
+  return {
+    field: flagOf(field) ?? field,
+    message: message.replace(/\b(everySeconds|startAt|endAt)\b:?/g, (match, name) => flagOf(name) ?? match),
+  };
 }
 
 /** Sets a dotted field such as `target.url`, and gives the value. */

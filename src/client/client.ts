@@ -47,17 +47,26 @@ export class Client {
     this.call = call;
   }
 
-  /** Checks that Belfry is up and configured. */
+  /**
+   * Checks that Belfry is up and configured.
+   * @example const { channel } = await belfry.health();
+   */
   health(options?: CallOptions): Promise<{ status: "ok"; channel: string }> {
     return this.call("health", options);
   }
 
-  /** The API's OpenAPI document. */
+  /**
+   * The API's OpenAPI document.
+   * @example console.log(await belfry.openapi());
+   */
   openapi(options?: CallOptions): Promise<object> {
     return this.call("openapi", options);
   }
 
-  /** The channel, what the token may do, and totals over all that it can see. */
+  /**
+   * The channel, what the token may do, and totals over all that it can see.
+   * @example const { failing } = await belfry.overview();
+   */
   overview(options?: CallOptions): Promise<api.Overview> {
     return this.call("overview", options);
   }
@@ -70,7 +79,10 @@ export class Client {
     return this.call("preview", { body, ...options });
   }
 
-  /** One page of subscriptions. */
+  /**
+   * One page of subscriptions.
+   * @example const { subscriptions, nextCursor } = await belfry.listSubscriptions({ q: "digest" });
+   */
   listSubscriptions(query?: api.SubscriptionQuery, options?: CallOptions): Promise<api.SubscriptionPage> {
     return this.call("listSubscriptions", { query, ...options });
   }
@@ -109,7 +121,10 @@ export class Client {
     return this.call("putSubscription", { params, body, ...options });
   }
 
-  /** A subscription with its live state. `secrets` adds header values, for the admin. */
+  /**
+   * A subscription with its live state. `secrets` adds header values, for the admin.
+   * @example const { nextRunAt } = await belfry.getSubscription({ agent: "digest", id: "morning" });
+   */
   getSubscription(
     params: SubscriptionName,
     query?: { secrets?: boolean },
@@ -126,7 +141,10 @@ export class Client {
     return this.call("patchSubscription", { params, body, ...options });
   }
 
-  /** Deletes a subscription and its history. */
+  /**
+   * Deletes a subscription and its history.
+   * @example await belfry.deleteSubscription(morning);
+   */
   deleteSubscription(params: SubscriptionName, options?: CallOptions): Promise<void> {
     return this.call("deleteSubscription", { params, ...options });
   }
@@ -139,12 +157,18 @@ export class Client {
     return this.call("pause", { params, body, ...options });
   }
 
-  /** Starts the ticks, whatever `enabled` says, until `pause` or `reset`. */
+  /**
+   * Starts the ticks, whatever `enabled` says, until `pause` or `reset`.
+   * @example await belfry.resume(morning);
+   */
   resume(params: SubscriptionName, body: api.PauseRequest = {}, options?: CallOptions): Promise<Subscription> {
     return this.call("resume", { params, body, ...options });
   }
 
-  /** Forgets a pause or resume, so that `enabled` decides again. */
+  /**
+   * Forgets a pause or resume, so that `enabled` decides again.
+   * @example await belfry.reset(morning);
+   */
   reset(params: SubscriptionName, body: api.PauseRequest = {}, options?: CallOptions): Promise<Subscription> {
     return this.call("reset", { params, body, ...options });
   }
@@ -169,12 +193,18 @@ export class Client {
     return this.call("backfill", { params, body, ...options });
   }
 
-  /** Stops a backfill after its current run. */
+  /**
+   * Stops a backfill after its current run.
+   * @example await belfry.stopBackfill(morning);
+   */
   stopBackfill(params: SubscriptionName, options?: CallOptions): Promise<void> {
     return this.call("stopBackfill", { params, ...options });
   }
 
-  /** One page of runs, newest tick first. */
+  /**
+   * One page of runs, newest tick first.
+   * @example const { runs } = await belfry.listRuns(morning, { limit: 10 });
+   */
   listRuns(params: SubscriptionName, query?: api.RunQuery, options?: CallOptions): Promise<api.RunPage> {
     return this.call("listRuns", { params, query, ...options });
   }
@@ -189,7 +219,10 @@ export class Client {
     }
   }
 
-  /** A run, at once or, with `wait`, when it changes. */
+  /**
+   * A run, at once or, with `wait`, when it changes.
+   * @example run = await belfry.getRun(run, { wait: 30, seen: run.status });
+   */
   getRun(run: RunName, query?: api.WaitQuery, options?: CallOptions): Promise<Run> {
     return this.call("getRun", { params: runParams(run), query, ...options });
   }
@@ -215,22 +248,34 @@ export class Client {
     return this.call("report", { params: runParams(run), body, ...options });
   }
 
-  /** Cancels an active run, and tells its engine to stop. */
+  /**
+   * Cancels an active run, and tells its engine to stop.
+   * @example await belfry.cancelRun(run);
+   */
   cancelRun(run: RunName, options?: CallOptions): Promise<Run> {
     return this.call("cancelRun", { params: runParams(run), ...options });
   }
 
-  /** Makes a new run for a finished run's tick. */
+  /**
+   * Makes a new run for a finished run's tick.
+   * @example const { run } = await belfry.retryRun(failed);
+   */
   retryRun(run: RunName, options?: IdempotentOptions): Promise<api.Triggered> {
     return this.call("retryRun", { params: runParams(run), ...options });
   }
 
-  /** One page of agents. */
+  /**
+   * One page of agents.
+   * @example const { agents, nextCursor } = await belfry.listAgents();
+   */
   listAgents(query?: api.PageQuery, options?: CallOptions): Promise<api.AgentPage> {
     return this.call("listAgents", { query, ...options });
   }
 
-  /** Every agent, page after page. */
+  /**
+   * Every agent, page after page.
+   * @example for await (const { agent, failing } of belfry.agents()) console.log(agent, failing);
+   */
   async *agents(options?: CallOptions): AsyncGenerator<api.Agent> {
     for await (const page of pages((cursor) => this.listAgents({ cursor }, options))) yield* page.agents;
   }
@@ -248,27 +293,42 @@ export class Client {
     return this.call("declare", { params: { agent }, body, query, ...options });
   }
 
-  /** An agent's totals, and what its last declaration had rejected. */
+  /**
+   * An agent's totals, and what its last declaration had rejected.
+   * @example const { rejected } = await belfry.getAgent("digest");
+   */
   getAgent(agent: string, options?: CallOptions): Promise<api.Agent> {
     return this.call("getAgent", { params: { agent }, ...options });
   }
 
-  /** Deletes all of an agent's subscriptions, however many pages that takes, and gives their ids. */
+  /**
+   * Deletes all of an agent's subscriptions, however many pages that takes, and gives their ids.
+   * @example await belfry.deleteAgent("digest");
+   */
   deleteAgent(agent: string, options?: CallOptions): Promise<string[]> {
     return idsOf((cursor) => this.call("deleteAgent", { params: { agent }, query: { cursor }, ...options }));
   }
 
-  /** Pauses all of an agent's subscriptions, and gives their ids. */
+  /**
+   * Pauses all of an agent's subscriptions, and gives their ids.
+   * @example await belfry.pauseAgent("digest", { reason: "Out of credit." });
+   */
   pauseAgent(agent: string, body: api.PauseRequest = {}, options?: CallOptions): Promise<string[]> {
     return idsOf((cursor) => this.call("pauseAgent", { params: { agent }, query: { cursor }, body, ...options }));
   }
 
-  /** Resumes all of an agent's subscriptions, and gives their ids. */
+  /**
+   * Resumes all of an agent's subscriptions, and gives their ids.
+   * @example await belfry.resumeAgent("digest");
+   */
   resumeAgent(agent: string, body: api.PauseRequest = {}, options?: CallOptions): Promise<string[]> {
     return idsOf((cursor) => this.call("resumeAgent", { params: { agent }, query: { cursor }, body, ...options }));
   }
 
-  /** The `whsec_…` secret that signs an agent's deliveries. */
+  /**
+   * The `whsec_…` secret that signs an agent's deliveries.
+   * @example const { secret } = await belfry.signingSecret("digest");
+   */
   signingSecret(agent: string, options?: CallOptions): Promise<{ secret: string }> {
     return this.call("signingSecret", { params: { agent }, ...options });
   }
@@ -281,17 +341,26 @@ export class Client {
     return this.call("createKey", { body, ...options });
   }
 
-  /** One page of API keys. */
+  /**
+   * One page of API keys.
+   * @example const { keys, nextCursor } = await belfry.listKeys();
+   */
   listKeys(query?: api.PageQuery, options?: CallOptions): Promise<api.KeyPage> {
     return this.call("listKeys", { query, ...options });
   }
 
-  /** Every API key, page after page. */
+  /**
+   * Every API key, page after page.
+   * @example for await (const { id, name } of belfry.keys()) console.log(id, name);
+   */
   async *keys(options?: CallOptions): AsyncGenerator<api.Key> {
     for await (const page of pages((cursor) => this.listKeys({ cursor }, options))) yield* page.keys;
   }
 
-  /** Revokes an API key, by its id. */
+  /**
+   * Revokes an API key, by its id.
+   * @example await belfry.deleteKey(created.id);
+   */
   deleteKey(id: string, options?: CallOptions): Promise<void> {
     return this.call("deleteKey", { params: { key: id }, ...options });
   }

@@ -80,7 +80,7 @@ function withWindow(catchUp: DefinitionInput["catchUp"], windowSeconds?: number)
 function inJobTerms({ errors }: BelfryError): BelfryError {
   const renamed = errors.map(({ field, message }) => ({
     field: field === "cron" ? "schedule" : field,
-    message: message.replaceAll('"cron"', '"schedule"'),
+    message: message.replace(/(?<=Set |of |Both |")cron\b/g, "schedule"),
   }));
   return BelfryError.from(refuseFields(renamed).problem);
 }

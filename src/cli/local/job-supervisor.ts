@@ -65,7 +65,9 @@ export class JobSupervisor {
 
   async #load(): Promise<void> {
     if (this.#isStopped) return;
-    const child = fork(installedPath("dist/cli/job-process.js"), [JSON.stringify(this.#setup)], { env: this.#env });
+    const child = fork(installedPath("dist/cli/local/job-process.js"), [JSON.stringify(this.#setup)], {
+      env: this.#env,
+    });
     this.#children.add(child);
     const loaded = await new Promise<JobsLoaded>((resolve) => {
       child.once("message", resolve).once("exit", () => {

@@ -1,4 +1,4 @@
-import stringWidth from "string-width";
+import { createRequire } from "node:module";
 import { paint, printable, type Styled } from "./output.ts";
 
 export type Cell = string | number | null | undefined | Styled;
@@ -31,5 +31,10 @@ export function sayFields(fields: Record<string, Cell | false>): void {
 function measure(cell: Cell): Styled & { width: number } {
   const { text, color }: Styled = typeof cell === "object" && cell !== null ? cell : { text: String(cell ?? "-") };
   const shown = printable(text.replace(/\s*\n\s*/g, " "));
-  return { text: shown, color, width: stringWidth(shown) };
+  return { text: shown, color, width: widthOf(shown) };
+}
+
+/** Loading string-width takes a tenth of a command's time, and most tables are all ASCII. */
+function widthOf(text: string): number {
+  return /^[ -~]*$/.test(text) ? text.length : createRequire(import.meta.url)("string-width").default(text);
 }
