@@ -1,0 +1,78 @@
+import { rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { createClient, runJob } from "../../src/client/index.ts";
+import { folderWith, jobFile, projectWith, start, startCli } from "./project.ts";
+
+async function running(dev) {
+  const [, url, token] = await dev.prints(/(http:\S+)\/#token=(\S+)/);
+  return Object.assign(dev, { url, token, client: createClient({ url, token }) });
+}
+
+test("dev follows added, changed, broken and removed files, and outlives a job that crashes", async () => {
+  const cwd = await projectWith({
+    ".env": "GREETING=hello",
+    "src/word.ts": 'export const word = "one";',
+    "crons/_context.ts": "export default () => process.env.GREETING;",
+    "crons/say.ts": `import { word } from "../src/word.ts";\n${jobFile('return run.context + " " + word;')}`,
+  });
+  const dev = await running(startCli(["dev", "--port", "0", "--agent", "app"], { cwd }));
+  const run = async (subscription) => (await runJob({ client: dev.client, agent: "app", subscription })).run;
+  await dev.prints(/\+ say/);
+  expect((await run("say")).result).toBe("hello one");
+
+  await writeFile(join(cwd, "src/word.ts"), 'export const word = "two";');
+  await dev.prints(/1 unchanged/);
+  expect((await run("say")).result).toBe("hello two");
+
+  await writeFile(join(cwd, "crons/crash.ts"), jobFile("process.exit(1);"));
+  await dev.prints(/\+ crash/);
+  await dev.client.trigger({ agent: "app", id: "crash" });
+  await dev.prints(/2 unchanged/);
+  expect((await run("say")).status).toBe("completed");
+
+  await writeFile(join(cwd, "crons/say.ts"), "export default {");
+  await rm(join(cwd, "crons/crash.ts"));
+  await dev.prints(/1 removed/);
+  await dev.prints(/app\/say is rejected. say.ts: /);
+  const listed = await startCli(["list"], { cwd }).ended;
+  expect(listed.stdout).toMatch(/\napp\/say .* completed .*\n\n/);
+
+  const second = await startCli(["dev", "--port", "0"], { cwd }).ended;
+  expect(second).toMatchObject({ code: 2, stderr: expect.stringContaining("already running") });
+
+  dev.child.kill("SIGTERM");
+  expect((await dev.ended).code).toBe(0);
+  expect(dev.hasProcesses()).toBe(false);
+});
+
+test("the curl that dev prints gives signed ticks, also after Ctrl-C and a restart", async () => {
+  const cwd = await folderWith();
+  const first = await running(startCli(["dev", "--port", "0"], { cwd }));
+  const [, url, authorization, body] = await first.prints(
+    /curl -X PUT (\S+) \\\n +-H 'Authorization: (.*)' \\\n +-d '(.*)'/,
+  );
+  const response = await fetch(url, { method: "PUT", headers: { authorization }, body: body.replace("*/5", "*") });
+  expect(response.status).toBe(201);
+  await first.prints(/demo\/hello for .*, signature verified/);
+
+  const taken = await startCli(["dev", "--port", new URL(url).port, "--data", "other"], { cwd }).ended;
+  expect(taken).toMatchObject({ code: 2, stderr: expect.stringContaining("is in use") });
+  await first.killGroup("SIGINT");
+  expect(first.hasProcesses()).toBe(false);
+
+  const second = await running(startCli(["dev", "--port", "0"], { cwd }));
+  expect(second.token).toBe(first.token);
+  await second.prints(/demo\/hello for .*, signature verified/);
+});
+
+test("npm start -- --no-examples runs the bare scheduler with the environment's token, and stops whole", async () => {
+  const args = ["scripts/bootstrap.mjs", "start", "--port", "0", "--data", await folderWith(), "--no-examples"];
+  const bare = await running(start(process.execPath, args, { env: { BELFRY_TOKEN: "token-from-the-environment" } }));
+  expect(bare.token).toBe("token-from-the-environment");
+  expect(await bare.client.overview()).toMatchObject({ channel: "cron", subscriptions: 0 });
+  expect(bare.stdout).not.toContain("Receiver");
+  bare.child.kill("SIGINT");
+  await bare.ended;
+  expect(bare.hasProcesses()).toBe(false);
+});
