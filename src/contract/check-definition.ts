@@ -11,10 +11,7 @@ export function checkDefinition(input: unknown, now: number): Result<Definition>
   if (!parsed.ok) return parsed;
   const given = parsed.value;
 
-  const timing = checkTiming(
-    { ...given, timezone: given.timezone ?? undefined, dst: given.dst ?? undefined, exclude: given.exclude ?? [] },
-    now,
-  );
+  const timing = checkTiming(given, now);
   if (!timing.ok) return timing;
 
   const { type } = given.target;

@@ -19,7 +19,7 @@ const GAP_SEARCH_DAYS = 2 * 28 * 365.25;
  * Ticks that all lie in the past are no reason to refuse, so what passed once can be sent back.
  * @example checkTiming({ cron: "0 9 * * MON-FRI", timezone: "europe/paris" }, now)
  */
-export function checkTiming(input: Partial<Timing>, now: number): Result<Timing> {
+export function checkTiming(input: { [Field in keyof Timing]?: Timing[Field] | null }, now: number): Result<Timing> {
   const timing: Timing = {
     cron: input.cron?.trim() ?? null,
     everySeconds: input.everySeconds ?? null,

@@ -40,11 +40,11 @@ function standardTime(text: string): string {
 export const instant = z
   .string()
   .max(64, { abort: true })
-  .overwrite(standardTime)
-  .refine((text) => isoWithOffset.safeParse(text).success, {
+  .refine((text) => isoWithOffset.safeParse(standardTime(text)).success, {
     error: 'Must be a real date and time with an offset, such as "2027-01-04T08:00:00Z" or "…+01:00".',
     abort: true,
   })
+  .overwrite(standardTime)
   .refine((text) => Date.parse(text) >= 0 && Number(text.slice(0, 4)) <= LIMITS.lastYear, {
     error: `Must lie between the years 1970 and ${LIMITS.lastYear}.`,
     abort: true,
