@@ -4,10 +4,11 @@ import { globSync } from "node:fs";
 import { mkdir, rename, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { build } from "esbuild";
+import { dashboardFiles } from "./build-dashboard.ts";
 
 const COMMON = { outdir: "dist", format: "esm", target: "es2024", write: false } as const;
 
-await Promise.all([buildWorker(), buildModules()]);
+await Promise.all([buildWorker(), buildModules(), buildDashboard()]);
 if (process.argv.includes("--package")) buildDeclarations();
 
 async function buildWorker(): Promise<void> {
@@ -31,6 +32,10 @@ async function buildModules(): Promise<void> {
   await Promise.all(outputFiles.map(({ path, text }) => replaceFile(path, withJsImports(text))));
 }
 
+async function buildDashboard(): Promise<void> {
+  await Promise.all((await dashboardFiles()).map(({ path, text }) => replaceFile(path, text)));
+}
+
 function buildDeclarations(): void {
   execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], {
     stdio: "inherit",
@@ -39,7 +44,8 @@ function buildDeclarations(): void {
 
 /** Renames into place, so that a scheduler or a test that is running never reads half a file. */
 async function replaceFile(path: string, text: string): Promise<void> {
-  const draft = `${path}.${process.pid}.tmp`;
+  // Not beside the file: a runtime that is starting lists dist/dashboard, and would trip over the draft.
+  const draft = `dist/${crypto.randomUUID()}.tmp`;
   await mkdir(dirname(path), { recursive: true });
   await writeFile(draft, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
   await rename(draft, path);

@@ -27,6 +27,7 @@ interface WranglerConfig {
   name: string;
   compatibility_date: string;
   compatibility_flags: string[];
+  assets: { directory: string };
   migrations: { new_sqlite_classes?: string[] }[];
 }
 
@@ -57,6 +58,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
             modulesRoot: dirname(resolve(workerPath)),
             modules: { [mainModule]: { type: "esm", contents: await readFile(workerPath, "utf8") } },
           },
+          assets: { directory: installedPath(wrangler.assets.directory), hasUserWorker: true },
           env: Object.fromEntries(Object.entries(vars).map(([name, value]) => [name, { type: "text", value }])),
           exports: Object.fromEntries(classes.map((name) => [name, { type: "durable-object", storage: "sqlite" }])),
         },

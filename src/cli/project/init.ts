@@ -91,6 +91,7 @@ function wranglerConfig(name: string): string {
   return readFileSync(installedPath("wrangler.toml"), "utf8")
     .replace(/^name = .*/m, `name = "${name}-scheduler"`)
     .replace(/^main = .*/m, 'main = "scheduler.ts"')
+    .replace(/^\[build\]\n(?:.+\n)+\n/m, "")
     .replace(/^directory = "(?:\.\/)?dist\//m, 'directory = "node_modules/belfry/dist/');
 }
 
