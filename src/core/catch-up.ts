@@ -1,3 +1,4 @@
+import { sameJson } from "../contract/json.ts";
 import { LIMITS } from "../contract/limits.ts";
 import type { RunReason } from "../contract/run.ts";
 import { admit, newRun } from "./admission.ts";
@@ -5,7 +6,7 @@ import { abort, finish } from "./finish.ts";
 import type { ActiveRun, Snapshot } from "./model.ts";
 import { runsBetween, scheduledAtOf } from "./run-id.ts";
 import type { Step } from "./step.ts";
-import { dueAtOf, isOnTime, isTicking, nextDueAt, ticksOf } from "./ticks.ts";
+import { dueAtOf, isOnTime, isPaused, isTicking, nextDueAt, ticksOf } from "./ticks.ts";
 import { SECOND } from "./time.ts";
 
 /** Accounts for every tick that has fallen due: those that the catch-up policy wants are admitted, the rest missed. */
@@ -29,7 +30,11 @@ export function admitDueTicks(step: Step): void {
 
   const stalled = step.active.filter((run) => run.outage !== null && run.cause !== "backfill");
   const owed = policy === "all" && (stalled.length > 0 || wanted.some(({ onTime }) => !onTime));
-  if (policy !== "all") for (const run of stalled) if (run.phase.is === "backoff") giveUp(step, run);
+  // A person's run can be for the newest tick itself, or for a later time. Then nothing has overtaken it.
+  const overtaken = stalled.filter((run) => run.phase.is === "backoff" && run.scheduledAt < newest);
+  if (policy !== "all") for (const run of overtaken) giveUp(step, run);
+  // That may have been one failure too many.
+  if (isPaused(step)) return missTicksUpTo(step, now, "paused");
 
   missTicksUpTo(step, wanted[0] ? wanted[0].tick - 1 : newest, "catch_up");
   for (const { tick, dueAt, onTime } of wanted) {
@@ -65,6 +70,22 @@ export function missTicksUpTo(step: Step, upTo: number, reason: RunReason): void
     }
     step.state.cursor = Math.min(end, upTo);
   }
+}
+
+/** The ticks are about to change. Those that are due are missed, and the new ones apply from now on. */
+export function closeSchedule(step: Step): void {
+  if (isTicking(step)) missTicksUpTo(step, step.now, "schedule_changed");
+  step.state.cursor = Math.max(step.state.cursor, step.now);
+}
+
+/** Whether a change of bounds or pace leaves the due ticks as they are: none is dropped, and none brought back. */
+export function keepsDueTicks(step: Step, changed: Snapshot): boolean {
+  const { now, state } = step;
+  const [before, after] = [ticksOf(step), ticksOf(changed)].map((ticks) => [
+    ticks.count(state.cursor, now),
+    ticks.latest(state.cursor, now, LIMITS.catchUpTicks),
+  ]);
+  return sameJson(before, after);
 }
 
 /** Until when a run that has not got through is still worth sending. */

@@ -5,7 +5,7 @@ import { admitDueTicks, missTicksUpTo } from "./catch-up.ts";
 import { enforceDeadlines, runWakeAt } from "./deadlines.ts";
 import { redefine } from "./define.ts";
 import type { Effect } from "./effects.ts";
-import { completeErrand, runDueErrands, takeSlot } from "./errands.ts";
+import { completeErrand, runDueErrands, runnableErrands, takeSlot } from "./errands.ts";
 import type { Event } from "./events.ts";
 import { abort } from "./finish.ts";
 import { launchReady } from "./launch.ts";
@@ -56,7 +56,7 @@ export function nextDutyAt(snapshot: Snapshot, isCalling: Circumstances["isCalli
   return Math.min(
     backfillWakeAt(snapshot),
     ...snapshot.active.map((run) => runWakeAt(snapshot, run)),
-    ...snapshot.state.outbox.map(({ dueAt }) => dueAt),
+    ...runnableErrands(snapshot.state.outbox).map(({ dueAt }) => dueAt),
   );
 }
 
@@ -129,7 +129,7 @@ function apply(step: Step, event: Event): Result<Requested | null> | undefined {
       takeSlot(step, event.runId);
       break;
     case "errand-done":
-      completeErrand(step, event.number, event.granted);
+      completeErrand(step, event.number, event.mustWait);
       break;
     case "wake":
       break;

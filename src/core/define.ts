@@ -2,12 +2,12 @@ import type { Definition } from "../contract/definition.ts";
 import { sameJson } from "../contract/json.ts";
 import type { Source, SubscriptionName } from "../contract/subscription.ts";
 import { rebaseSpending } from "./budget.ts";
-import { missTicksUpTo } from "./catch-up.ts";
+import { closeSchedule, keepsDueTicks } from "./catch-up.ts";
 import { queueErrand } from "./errands.ts";
 import { abort } from "./finish.ts";
 import type { Snapshot, State } from "./model.ts";
 import { beginStep, type Circumstances, type Step, snapshotAfter } from "./step.ts";
-import { isTicking, nextTick, scheduleOf, stateOf } from "./ticks.ts";
+import { scheduleOf, stateOf } from "./ticks.ts";
 
 export interface Registration extends SubscriptionName {
   definition: Definition;
@@ -60,26 +60,28 @@ export function redefine(step: Step, definition: Definition): void {
     fields.some((field) => !sameJson(before[field], definition[field]));
   if (sameJson(before, definition)) return;
 
+  // A copy, because the compiled schedule is cached by the definition's identity, and the anchor may move.
+  const after = { ...definition };
   // A zone means nothing to an interval or an instant, so changing it there must not move their ticks.
   const isMoved = definition.cron !== null ? changes("timezone", "dst") : definition.at === null && changes("startAt");
   if (isMoved || changes("cron", "everySeconds", "at")) {
-    if (isTicking(step)) missTicksUpTo(step, now, "schedule_changed");
+    closeSchedule(step);
     state.anchor = now;
     state.cursor = firstCursor(definition, now);
     state.pacedAt = null;
     state.backfill = null;
-  } else if (changes("startAt", "endAt", "exclude", "timezone")) {
-    // A tick that is due stays due, but wider bounds bring back none that have passed.
-    state.cursor = Math.max(state.cursor, Math.min(now, (nextTick(step) ?? Infinity) - 1));
+  } else {
+    const changed = { definition: after, state: { ...state }, active: [] };
+    if (!after.pacing || !scheduleOf(changed).allows(state.pacedAt ?? now)) changed.state.pacedAt = null;
+    if (!keepsDueTicks(step, changed)) closeSchedule(step);
+    state.pacedAt = changed.state.pacedAt;
   }
-  // A copy, because the compiled schedule is cached by the definition's identity, and the anchor may have moved.
-  step.definition = { ...definition };
+  step.definition = after;
 
-  if (state.pacedAt !== null && !(definition.pacing && scheduleOf(step).allows(state.pacedAt))) {
-    if (state.pacedAt > state.cursor) state.cursor = Math.max(state.cursor, Math.min(now, state.pacedAt - 1));
-    state.pacedAt = null;
+  if (definition.maxRuns === null) {
+    state.allotted = 0;
+    for (const run of step.active) run.counted = false;
   }
-  if (definition.maxRuns === null) state.allotted = 0;
   if (changes("budget", "timezone")) rebaseSpending(step);
   if (changes("concurrencyKey", "concurrencyLimit")) announceLimit(step, before.concurrencyKey);
   // Whoever has just mended a URL or a credential should not wait out a long backoff.

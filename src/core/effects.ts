@@ -17,6 +17,7 @@ export type Errand =
   | { type: "join"; key: string; runId: string; limit: number }
   | { type: "leave"; key: string; runId: string }
   | { type: "alert"; url: string; alert: Alert }
+  | { type: "nudge"; url: string }
   | { type: "cancel"; call: CancelCall };
 
 /** A subscription's row in the Directory. */

@@ -25,6 +25,6 @@ export type News =
   | { type: "polled"; runId: string; outcome: Outcome }
   | { type: "gate-answered"; runId: string; outcome: GateOutcome }
   | { type: "slot-granted"; runId: string }
-  | { type: "errand-done"; number: number; granted: boolean };
+  | { type: "errand-done"; number: number; mustWait: boolean };
 
 export type Event = Command | News;

@@ -71,7 +71,7 @@ function hasTurn(step: Step, run: ActiveRun, ignored: ActiveRun[]): boolean {
   if (run.lane?.granted) return true;
   const others = step.active.filter((other) => other !== run && !ignored.includes(other));
   if (run.owed && others.some((other) => other.owed && other.order < run.order)) return false;
-  return others.filter((other) => other.phase.is !== "held").length < runsAtOnce(step);
+  return others.filter((other) => other.phase.is !== "held" || other.lane !== null).length < runsAtOnce(step);
 }
 
 /** How many runs the subscription itself lets out at a time. With a shared key, the Lane counts instead. */

@@ -2,6 +2,7 @@ import { ok, type Result, refuse, refuseField } from "../contract/problems.ts";
 import { type ActiveStatus, isActive, type Report, type RunReason } from "../contract/run.ts";
 import { originOf, sameOrigin } from "../contract/urls.ts";
 import { spend } from "./budget.ts";
+import { closeSchedule, keepsDueTicks } from "./catch-up.ts";
 import type { Outcome } from "./effects.ts";
 import { abort, closeAttempt, finish } from "./finish.ts";
 import { appendLog } from "./log.ts";
@@ -118,5 +119,7 @@ function pace(step: Step, wish: number): void {
   if (!pacing) return;
   const schedule = scheduleOf(step);
   const instant = clamp(wish, step.now + pacing.minSeconds * SECOND, step.now + pacing.maxSeconds * SECOND);
-  step.state.pacedAt = schedule.allows(instant) ? instant : schedule.next(instant);
+  const pacedAt = schedule.allows(instant) ? instant : schedule.next(instant);
+  if (!keepsDueTicks(step, { ...step, state: { ...step.state, pacedAt } })) closeSchedule(step);
+  step.state.pacedAt = pacedAt;
 }

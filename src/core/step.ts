@@ -44,8 +44,9 @@ export function snapshotAfter(step: Step, before: Snapshot): Snapshot {
 
 function keepIfSame<Value extends object>(original: Value | undefined, copy: Value): Value {
   if (!original) return copy;
-  for (const field in copy) if (copy[field] !== original[field]) return copy;
-  return original;
+  // By position, which is several times faster than by name. A copy has its fields in the original's order.
+  const values = Object.values(original);
+  return Object.values(copy).every((value, index) => value === values[index]) ? original : copy;
 }
 
 export function activeRun({ active }: Step, runId: string): ActiveRun | undefined {

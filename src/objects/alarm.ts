@@ -26,8 +26,10 @@ export class Alarm {
   /** Makes sure that it rings by this time. An earlier one is left alone, since an alarm is only a prompt to look. */
   ringBy(time: number): void {
     const now = this.#platform.now();
-    // Setting the time of the alarm that is ringing would be taken for no change, and no alarm would follow.
-    const at = Math.max(time, now + 1, this.#rangFor + 1);
+    const wanted = Math.max(time, now + 1);
+    // Setting the time of the alarm that is ringing would be taken for no change, and no alarm would follow. A time
+    // just before it may be clamped to it. One well before it stands, or an early alarm would hold up all other work.
+    const at = wanted > this.#rangFor - SECOND ? Math.max(wanted, this.#rangFor + 1) : wanted;
     const isOverdue = this.#armedFor < now - SECOND;
     if (at === NEVER || (this.#armedFor <= at && !isOverdue)) return;
     this.#platform.setAlarm(at);

@@ -7,6 +7,7 @@ import {
   withAlert,
   withWindowClosed,
 } from "../core/alert-queue.ts";
+import { NEVER } from "../core/time.ts";
 import { Alarm } from "./alarm.ts";
 import { Database, type Migration } from "./database.ts";
 import type { Platform } from "./platform.ts";
@@ -27,6 +28,14 @@ export class NotifierHost {
 
   post(url: string, alert: Alert): void {
     this.#save(withAlert(this.#load() ?? emptyAlertQueue(url), alert, this.#platform.now()));
+  }
+
+  /** Mends a lost alarm. Returns whether all alerts have been sent. */
+  nudge(): boolean {
+    const queue = this.#load();
+    const wakeAt = queue ? alertQueueWakeAt(queue) : NEVER;
+    this.#alarm.ringBy(wakeAt);
+    return wakeAt === NEVER;
   }
 
   async alarm(scheduledTime: number): Promise<void> {

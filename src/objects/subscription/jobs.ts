@@ -45,8 +45,8 @@ export class Jobs {
     if (effect.type === "errand") {
       const { number, errand } = effect;
       return this.#begin(`${errand.type} ${number}`, async () => {
-        const granted = await runErrand(peers, errand, state, number);
-        return { type: "errand-done", number, granted: granted === true };
+        const answer = await runErrand(peers, errand, state, number);
+        return { type: "errand-done", number, mustWait: answer === false };
       });
     }
     const { runId } = effect.call;
@@ -71,10 +71,14 @@ export class Jobs {
   /** Has the Dispatcher sign the request now, and returns what lets it go or calls it off. */
   prepare(call: StartCall, onReady: () => void): (go: boolean) => void {
     const { promise: released, resolve } = Promise.withResolvers<boolean>();
-    const reply = this.#start(call, { released, onReady });
+    // A call that fails while it is held has sent nothing. It must not cost the run an attempt, so a new one is made.
+    let hasFailed = false;
+    const reply = this.#start(call, { released, onReady }).finally(() => {
+      hasFailed = true;
+    });
     return (go) => {
-      resolve(go);
-      if (go) this.#begin(`call ${call.runId}`, () => reply);
+      resolve(go && !hasFailed);
+      if (go) this.#begin(`call ${call.runId}`, () => (hasFailed ? this.#start(call) : reply));
     };
   }
 
@@ -126,6 +130,7 @@ export class Jobs {
   }
 }
 
+/** Resolves to false if what the errand asks for has yet to come. */
 export function runErrand(peers: Peers, errand: Errand, state: Readonly<State>, revision: number): Promise<unknown> {
   const { agent, id, bornAt } = state;
   switch (errand.type) {
@@ -139,6 +144,8 @@ export function runErrand(peers: Peers, errand: Errand, state: Readonly<State>, 
       return peers.lane(agent, errand.key).leave({ agent, id, bornAt, key: errand.key }, errand.runId);
     case "alert":
       return peers.notifier(errand.url).post(errand.url, errand.alert);
+    case "nudge":
+      return peers.notifier(errand.url).nudge();
     case "cancel":
       return peers.dispatcher().cancel(errand.call);
   }
