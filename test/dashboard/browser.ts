@@ -24,7 +24,7 @@ function onPath(names) {
 }
 
 /** The path of Chromium, after installing it if it is missing and this process may. */
-export function ensureChromium() {
+function ensureChromium() {
   const found = process.env.CHROMIUM || onPath(NAMES) || (existsSync(MAC_CHROME) && MAC_CHROME);
   if (found) return found;
   if (process.getuid?.() !== 0 || !onPath(["apt-get"])) {
@@ -42,6 +42,6 @@ export function ensureChromium() {
   return onPath(NAMES);
 }
 
-export function launchBrowser(executablePath) {
-  return chromium.launch({ executablePath, args: OFFLINE });
+export function launchBrowser() {
+  return chromium.launch({ executablePath: ensureChromium(), args: OFFLINE });
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { startBelfry } from "../support/belfry.ts";
 import { startReceiver } from "../support/receiver.ts";
-import { ensureChromium, launchBrowser } from "./browser.ts";
+import { launchBrowser } from "./browser.ts";
 
 const SIZES = { wide: { width: 1280, height: 860 }, narrow: { width: 390, height: 844 } };
 const FAILURE = {
@@ -14,11 +14,7 @@ const FAILURE = {
 };
 
 const [folder = "."] = process.argv.slice(2);
-const [belfry, receiver, browser] = await Promise.all([
-  startBelfry(),
-  startReceiver(),
-  launchBrowser(ensureChromium()),
-]);
+const [belfry, receiver, browser] = await Promise.all([startBelfry(), startReceiver(), launchBrowser()]);
 const { client } = belfry;
 
 /** An engine that gives the answers in `script`, a letter each: completed, failed, skipped or waiting. */

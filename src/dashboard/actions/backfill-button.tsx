@@ -5,6 +5,7 @@ import { HISTORY_MS, LIMITS } from "../../contract/limits.ts";
 import type { Subscription } from "../../contract/subscription.ts";
 import { useSession } from "../shell/session.ts";
 import { useToast } from "../shell/toasts.tsx";
+import { useLoad } from "../shell/use-load.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Field } from "../ui/field.tsx";
@@ -69,6 +70,7 @@ function BackfillDialog({ subscription, range, onClose }: BackfillProps & { onCl
           )}
         </Field>
       ))}
+      {from && to && <RangeSize subscription={subscription} range={{ from, to }} />}
       {Date.parse(from) < now - HISTORY_MS && (
         <label class="check">
           <input type="checkbox" required checked={force} onChange={() => setForce(!force)} />
@@ -77,4 +79,18 @@ function BackfillDialog({ subscription, range, onClose }: BackfillProps & { onCl
       )}
     </Dialog>
   );
+}
+
+/** Says what a backfill may cost before it starts. An interval is counted from the range's start, which gives the most. */
+function RangeSize({ subscription, range: { from, to } }: Required<BackfillProps>): VNode | null {
+  const { client } = useSession();
+  const { cron, everySeconds, at, timezone, dst, exclude } = subscription;
+  const after = new Date(Date.parse(from) - 1).toISOString();
+  const request = { cron, everySeconds, at, timezone, dst, exclude, after, startAt: from, count: LIMITS.previewCount };
+  const { value, error } = useLoad((options) => client.preview(request, options), request);
+  const count = value?.next.filter((tick) => tick <= to).length;
+  if (error) return null;
+  if (count === undefined) return <p class="muted">Counting its ticks…</p>;
+  const size = count === LIMITS.previewCount ? `${count} or more ticks` : `at most ${counted(count, "tick")}`;
+  return <p aria-live="polite">The range holds {size}.</p>;
 }

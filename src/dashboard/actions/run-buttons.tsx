@@ -25,13 +25,15 @@ export function RunNowButton({ subscription, isCompact }: { subscription: Subscr
 interface RunProps {
   subscription: Subscription;
   run: RunSummary;
+  /** Whether its tick has a completed or active run. Running it again then needs a confirmation. */
+  isCovered?: boolean;
 }
 
 /** What can be done about a run: cancel it, run it again, or run the ticks that it stands for. */
-export function RunAction({ subscription, run }: RunProps): VNode | null {
+export function RunAction({ subscription, run, isCovered }: RunProps): VNode | null {
   if (!useSession().canWrite) return null;
   if (isActive(run.status)) return <CancelButton subscription={subscription} run={run} />;
-  if ((run.count ?? 1) === 1) return <RetryButton subscription={subscription} run={run} />;
+  if ((run.count ?? 1) === 1) return <RetryButton subscription={subscription} run={run} isCovered={isCovered} />;
   const range = { from: run.scheduledAt, to: run.lastScheduledAt ?? run.scheduledAt };
   return (
     <BackfillButton subscription={subscription} range={range}>
@@ -50,7 +52,7 @@ function CancelButton({ subscription: { agent, id }, run }: RunProps): VNode {
   );
 }
 
-function RetryButton({ subscription, run }: RunProps): VNode {
+function RetryButton({ subscription, run, isCovered }: RunProps): VNode {
   const { client } = useSession();
   const [isAsking, setAsking] = useState(false);
   const follow = useFollow(subscription);
@@ -58,7 +60,7 @@ function RetryButton({ subscription, run }: RunProps): VNode {
   const action = useAction("Could not run it again", async () => follow((await client.retryRun(name)).run));
   return (
     <>
-      <Button icon="retry" {...action} {...(run.status === "completed" && { onClick: () => setAsking(true) })}>
+      <Button icon="retry" {...action} {...(isCovered && { onClick: () => setAsking(true) })}>
         {run.firedAt ? "Run again" : "Run this tick"}
       </Button>
       {isAsking && (
@@ -68,7 +70,10 @@ function RetryButton({ subscription, run }: RunProps): VNode {
           onConfirm={async () => void action.onClick()}
           onClose={() => setAsking(false)}
         >
-          <p class="muted">This run completed. The new one has an id of its own, so the target will repeat the work.</p>
+          <p class="muted">
+            A run of this tick has completed or is under way. A new one has an id of its own, so the target will repeat
+            the work.
+          </p>
         </Dialog>
       )}
     </>

@@ -3,7 +3,7 @@ import { DEFAULT_CATCH_UP, defaultId } from "../../contract/definition.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import type { Subscription } from "../../contract/subscription.ts";
 import { secondsText } from "../words/time.ts";
-import { wallText } from "../words/zones.ts";
+import { knownZone, wallText } from "../words/zones.ts";
 import { FIRST_PLAN, type Plan, planOf } from "./plan.ts";
 
 /** How each field's text is read. They are named by their paths in the API, as the server's errors name them. */
@@ -72,7 +72,8 @@ export function blankForm({ agent, target }: Pick<Caller, "agent" | "target">): 
 }
 
 export function formOf(subscription: Subscription): Form {
-  const { timezone, target, timeoutSeconds } = subscription;
+  const { target, timeoutSeconds } = subscription;
+  const timezone = knownZone(subscription.timezone);
   return {
     ...textsOf(subscription, timezone),
     ...(timeoutSeconds === null && { timeoutSeconds: NO_TIMEOUT }),

@@ -5,11 +5,11 @@ import type { Loaded } from "../shell/use-load.ts";
 import { Card } from "../ui/layout.tsx";
 import { Ticks } from "../ui/ticks.tsx";
 import { ZoneContext } from "../ui/time.tsx";
-import { isZone } from "../words/zones.ts";
+import { knownZone } from "../words/zones.ts";
 
 export function PreviewCard({ preview }: { preview: Loaded<Preview | null> }): VNode {
   const { value, error, isPending } = preview;
-  const zone = value && isZone(value.timezone) ? value.timezone : "UTC";
+  const zone = knownZone(value?.timezone ?? "UTC");
   const excuse =
     error && !hasCode(error, "invalid_request") ? messageOf(error) : "The ticks show here once the schedule is whole.";
   return (

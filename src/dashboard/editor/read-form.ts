@@ -3,7 +3,7 @@ import { type DefinitionInput, defaultTimeoutSeconds, type TargetType } from "..
 import type { FieldError } from "../../contract/problems.ts";
 import type { Subscription } from "../../contract/subscription.ts";
 import { readSeconds, secondsText } from "../words/time.ts";
-import { instantOf, isZone } from "../words/zones.ts";
+import { instantOf, knownZone } from "../words/zones.ts";
 import { FIELD_NAMES, FIELDS, type FieldName, type Form, NO_TIMEOUT, valueAt } from "./form.ts";
 import { type Plan, UNIT_SECONDS } from "./plan.ts";
 
@@ -21,7 +21,7 @@ type Read = { value: unknown } | { problem: string };
 export function readForm(form: Form, stored?: Subscription): Reading {
   const definition: Record<string, unknown> = { enabled: stored?.enabled };
   const errors: FieldError[] = [];
-  const zone = isZone(form.timezone.trim()) ? form.timezone.trim() : "UTC";
+  const zone = knownZone(form.timezone.trim());
   const put = (field: string, read: Read): void => {
     const [key = field, inner] = field.split(".");
     if ("problem" in read) errors.push({ field, message: read.problem });
@@ -32,7 +32,7 @@ export function readForm(form: Form, stored?: Subscription): Reading {
     if (isInUse(form, name)) put(name, readField(name, form[name].trim(), zone, valueAt(stored, name)));
   }
   put(...readPlan(form.plan, zone, stored));
-  put("target.headers", readHeaders(form.headers));
+  put("target.headers", readHeaders(form.headers, stored?.target.headers ?? {}));
   if (!form["target.url"].trim()) put("target.url", { problem: "Give the URL that runs are sent to." });
   return { definition, errors };
 }
@@ -92,8 +92,11 @@ function readPlan(plan: Plan, zone: string, stored?: Subscription): [string, Rea
   }
 }
 
-function readHeaders(rows: Form["headers"]): Read {
-  const headers = rows.map(([name, value]) => [name.trim(), value]).filter(([name, value]) => name || value);
+/** A stored value shows as an empty field, so an emptied field keeps it too. */
+function readHeaders(rows: Form["headers"], stored: Record<string, string>): Read {
+  const headers = rows
+    .map(([name, value]) => [name.trim(), value || (stored[name.trim()] ?? "")])
+    .filter(([name, value]) => name || value);
   const names = headers.map(([name = ""]) => name.toLowerCase());
   if (names.includes("")) return { problem: "Each header needs a name." };
   const repeated = names.find((name, index) => names.indexOf(name) !== index);

@@ -21,7 +21,8 @@ interface FrameProps {
 export function Frame({ client, overview: first, onSignOut, children }: FrameProps): VNode {
   const [revision, setRevision] = useState(0);
   const live = useLoad((options) => client.overview(options), null, { refreshMs: REFRESH_MS, revision });
-  const [crash] = useErrorBoundary();
+  const [crash, forgetCrash] = useErrorBoundary();
+  useEffect(forgetCrash, [location.href]);
   useEffect(() => {
     if (hasCode(live.error, "unauthorized")) onSignOut(live.error.message);
   }, [live.error]);

@@ -23,7 +23,7 @@ export function SignIn({ problem, onSubmit }: { problem?: string; onSubmit(token
       <h1>Sign in to Belfry</h1>
       <p class="muted">{location.host}</p>
       <form class="card padded stack" onSubmit={submit}>
-        <Field label="Token" error={problem} hint="The admin token, or an API key. It is kept in this browser.">
+        <Field label="Token" error={problem} hint="The admin token or an API key.">
           {(control) => (
             <input
               {...control}

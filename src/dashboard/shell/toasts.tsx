@@ -16,6 +16,7 @@ export interface Toast {
   title: string;
   detail?: string;
   run?: Route;
+  /** Called when it is dismissed, or its user signs out. */
   onDismiss?(): void;
 }
 
@@ -27,11 +28,9 @@ export function useToast(): (toast: Toast) => void {
 
 export function ToastProvider({ children }: { children: ComponentChildren }): VNode {
   const [toasts, setToasts] = useState<Toast[]>([]);
-  const show = (toast: Toast): void => setToasts((shown) => [...shown.filter(({ id }) => id !== toast.id), toast]);
-  const dismiss = (toast: Toast): void => {
-    toast.onDismiss?.();
-    setToasts((shown) => shown.filter((other) => other !== toast));
-  };
+  const show = (toast: Toast): void =>
+    setToasts((shown) => [...new Map([...shown, toast].map((each) => [each.id, each])).values()]);
+  const dismiss = (toast: Toast): void => setToasts((shown) => shown.filter((other) => other !== toast));
   return (
     <ToastContext.Provider value={show}>
       {children}
@@ -50,6 +49,7 @@ function ToastCard({ toast, onDismiss }: { toast: Toast; onDismiss(): void }): V
     const timer = toast.tone === "good" ? setTimeout(onDismiss, GOOD_NEWS_MS) : undefined;
     return () => clearTimeout(timer);
   }, [toast]);
+  useEffect(() => () => toast.onDismiss?.(), []);
   return (
     <div class="toast" data-tone={toast.tone}>
       <Icon name={TONE_ICONS[toast.tone]} />

@@ -11,6 +11,7 @@ import { Notice } from "../ui/notice.tsx";
 import { Time, useNow } from "../ui/time.tsx";
 import { conditionOf, isBudgetSpent } from "../words/condition.ts";
 import { counted } from "../words/numbers.ts";
+import { isCovered } from "../words/runs.ts";
 
 export function ConditionNotice({ subscription, runs }: { subscription: Subscription; runs: Run[] }): VNode {
   const { tone, headline, details, run } = conditionOf(subscription, runs, useNow());
@@ -19,7 +20,9 @@ export function ConditionNotice({ subscription, runs }: { subscription: Subscrip
       <Link to={subscriptionRoute(subscription, run.id)} class="button">
         View run
       </Link>
-      {!isActive(run.status) && <RunAction key={run.id} subscription={subscription} run={run} />}
+      {!isActive(run.status) && (
+        <RunAction key={run.id} subscription={subscription} run={run} isCovered={isCovered(run, runs)} />
+      )}
     </>
   );
   return (

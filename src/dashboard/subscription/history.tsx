@@ -13,7 +13,7 @@ import { Card } from "../ui/layout.tsx";
 import { LoadError, Loading } from "../ui/notice.tsx";
 import { Pager } from "../ui/pager.tsx";
 import { Time, ZoneContext } from "../ui/time.tsx";
-import { STATUSES } from "../words/runs.ts";
+import { isCovered, STATUSES } from "../words/runs.ts";
 import { RunRow } from "./run-row.tsx";
 
 export const PAGE_OF_RUNS = 30;
@@ -81,7 +81,13 @@ export function History({ route, subscription, latest, refreshMs }: HistoryProps
       )}
       <ul class="rows" aria-label="Runs">
         {runs.map((run) => (
-          <RunRow key={run.id} subscription={subscription} run={run} route={route} />
+          <RunRow
+            key={run.id}
+            subscription={subscription}
+            run={run}
+            isCovered={isCovered(run, [...runs, ...latest.runs])}
+            route={route}
+          />
         ))}
       </ul>
       {!page && !other.error && <Loading />}

@@ -88,10 +88,10 @@ function Head({ subscription }: { subscription: Subscription }): VNode {
   const { canWrite } = useSession();
   const { agent, id, summary, description, health, state } = subscription;
   const tags = (
-    <>
+    <span class="row">
       <HealthMark health={health} />
       <StateTag state={state} />
-    </>
+    </span>
   );
   const actions = canWrite && (
     <>

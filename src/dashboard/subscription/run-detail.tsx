@@ -10,7 +10,13 @@ import { counted, usageText } from "../words/numbers.ts";
 import { ATTEMPTS, CAUSES, delayMs, explainRun, valueText } from "../words/runs.ts";
 import { durationText } from "../words/time.ts";
 
-export function RunDetail({ subscription, run }: { subscription: Subscription; run: Run }): VNode {
+export interface RunDetailProps {
+  subscription: Subscription;
+  run: Run;
+  isCovered: boolean;
+}
+
+export function RunDetail({ subscription, run, isCovered }: RunDetailProps): VNode {
   const now = useNow();
   const { error, reason, logs, attempts, result } = run;
   const why = error && reason ? RUN_REASONS[reason] : explainRun(run, now);
@@ -32,7 +38,7 @@ export function RunDetail({ subscription, run }: { subscription: Subscription; r
     <div class="run-detail stack">
       <div class="row wrap">
         <p class="run-why">{why || (run.status === "running" ? "The target is at work." : "The run completed.")}</p>
-        <RunAction subscription={subscription} run={run} />
+        <RunAction subscription={subscription} run={run} isCovered={isCovered} />
       </div>
       {error && (
         <TextBlock title="Error" tone="bad">

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Run } from "../../contract/run.ts";
-import type { Subscription } from "../../contract/subscription.ts";
+
 import type { SubscriptionRoute } from "../shell/routes.ts";
 import { Icon } from "../ui/icon.tsx";
 import { StatusMark } from "../ui/status.tsx";
@@ -9,15 +9,10 @@ import { Time, useNow } from "../ui/time.tsx";
 import { usageText } from "../words/numbers.ts";
 import { CAUSES, delayMs, explainRun } from "../words/runs.ts";
 import { durationText } from "../words/time.ts";
-import { RunDetail } from "./run-detail.tsx";
+import { RunDetail, type RunDetailProps } from "./run-detail.tsx";
 
-interface RunRowProps {
-  subscription: Subscription;
-  run: Run;
-  route: SubscriptionRoute;
-}
-
-export function RunRow({ subscription, run, route }: RunRowProps): VNode {
+export function RunRow({ route, ...detail }: RunDetailProps & { route: SubscriptionRoute }): VNode {
+  const { run } = detail;
   const [isOpen, setOpen] = useState(false);
   const toggle = useRef<HTMLButtonElement>(null);
   useEffect(() => {
@@ -42,7 +37,7 @@ export function RunRow({ subscription, run, route }: RunRowProps): VNode {
         <span class="run-duration">{run.durationMs !== null && durationText(run.durationMs)}</span>
         <Icon name="right" />
       </button>
-      {isOpen && <RunDetail subscription={subscription} run={run} />}
+      {isOpen && <RunDetail {...detail} />}
     </li>
   );
 }

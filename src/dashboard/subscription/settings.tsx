@@ -13,7 +13,11 @@ export function Settings({ subscription }: { subscription: Subscription }): VNod
   const { canWrite } = useSession();
   const { override, enabled, payload, source } = subscription;
   return (
-    <Card title="Definition" aside={source === "declared" && <span class="tag">Declared in code</span>}>
+    <Card
+      title="Definition"
+      class="definition"
+      aside={source === "declared" && <span class="tag">Declared in code</span>}
+    >
       <div class="padded stack tight">
         <Facts class="settings" facts={{ ...identityFacts(subscription), ...policyFacts(subscription) }} />
         {payload !== null && <TextBlock title="Payload">{JSON.stringify(payload, null, 2)}</TextBlock>}

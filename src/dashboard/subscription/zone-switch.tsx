@@ -1,15 +1,14 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { Segmented } from "../ui/segmented.tsx";
-import { isZone, localZone } from "../words/zones.ts";
+import { knownZone, localZone } from "../words/zones.ts";
 
 const STORAGE_KEY = "belfry.zone";
 
 /** The zone that the page's times are written in, and the switch for it. The browser remembers the choice. */
 export function useShownZone(own: string): { zone: string; zoneSwitch: VNode } {
   const [choice, setChoice] = useState(localStorage.getItem(STORAGE_KEY) ?? "own");
-  // The server may know a newer zone than this browser does.
-  const zones: Record<string, string> = { own: isZone(own) ? own : "UTC", local: localZone(), utc: "UTC" };
+  const zones: Record<string, string> = { own: knownZone(own), local: localZone(), utc: "UTC" };
   const choose = (chosen: string): void => {
     localStorage.setItem(STORAGE_KEY, chosen);
     setChoice(chosen);

@@ -1,5 +1,6 @@
 import {
   type AttemptOutcome,
+  isActive,
   RUN_REASONS,
   type Run,
   type RunCause,
@@ -66,6 +67,11 @@ export function explainRun(run: RunSummary | Run, now: number): string {
 export function delayMs({ cause, attempts: [first], scheduledAt }: Run): number | null {
   if (!first || (cause !== "schedule" && cause !== "catch-up")) return null;
   return Math.max(0, Date.parse(first.startedAt) - Date.parse(scheduledAt));
+}
+
+/** Whether some run of this tick has completed or is active, so that one more would repeat the work. */
+export function isCovered({ scheduledAt }: RunSummary, runs: RunSummary[]): boolean {
+  return runs.some((run) => run.scheduledAt === scheduledAt && (run.status === "completed" || isActive(run.status)));
 }
 
 /** A result or payload for reading: text as it is, anything else as JSON. */

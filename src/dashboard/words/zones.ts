@@ -24,6 +24,11 @@ export function isZone(zone: string): boolean {
   }
 }
 
+/** UTC stands in for a zone that this browser does not know. The server may know newer ones. */
+export function knownZone(zone: string): string {
+  return isZone(zone) ? zone : "UTC";
+}
+
 const wallClocks = new Map<string, Intl.DateTimeFormat>();
 
 function wallClock(timeZone: string): Intl.DateTimeFormat {
