@@ -63,7 +63,7 @@ function needsGate({ definition }: Step, run: ActiveRun): boolean {
 function isBeingReplaced(step: Step, run: ActiveRun): boolean {
   if (!step.active.includes(run)) return true;
   const replaces = (later: ActiveRun): boolean =>
-    later.replaces && !needsGate(step, later) && rivalsOf(step, later).includes(run);
+    later.replaces && later.phase.is === "held" && !needsGate(step, later) && rivalsOf(step, later).includes(run);
   return step.active.some(replaces);
 }
 
