@@ -1,0 +1,97 @@
+import { viewOfRun } from "../../../src/core/run-view.ts";
+import { SECOND } from "../runtime/clock.ts";
+import { iso } from "./due-ticks.ts";
+import { Ledger } from "./ledger.ts";
+
+const ADDS_HISTORY = /^INSERT INTO runs|^UPDATE runs/;
+/** Work under way is covered by an alarm a second later, and an alarm may be put off by as much again. */
+const SLACK_MS = 2 * SECOND + 1;
+
+/** Reads what a subscription's object has made durable, and hands it to the ledger of its present life. */
+export class SubscriptionWitness {
+  ledger = null;
+  #oracle;
+  #object;
+  /** Rows that have not changed are not parsed again, and keep their identity. */
+  #parsed = new Map();
+
+  constructor(oracle, object) {
+    this.#oracle = oracle;
+    this.#object = object;
+  }
+
+  sawTransaction(statements) {
+    const stored = this.#read();
+    if (!stored) return;
+    const { clock, trace } = this.#oracle.runtime;
+    const { name } = this.#object;
+    if (this.ledger?.stored.state.bornAt !== stored.state.bornAt) {
+      this.ledger = new Ledger(this.#oracle, name, stored, clock.now);
+      return this.#oracle.sawBirth(this.ledger);
+    }
+    const rows = statements.filter(({ query }) => ADDS_HISTORY.test(query)).map(({ params }) => params[4]);
+    const finished = [...new Set(rows)].map((json) => JSON.parse(json).run);
+    trace?.(name, `stored ${describe(stored, finished)}`);
+    this.ledger.record(stored, finished, clock.now);
+  }
+
+  sawErasure() {
+    if (this.ledger) this.ledger.isDeleted = true;
+    this.ledger = null;
+  }
+
+  /** Pending work has an alarm. A handler that is running counts as one, since it is run again if it dies. */
+  sawTurnEnd() {
+    const { ledger } = this;
+    const { alarm } = this.#object;
+    if (!ledger || alarm.ringing || alarm.isDropped) return;
+    const needed = Math.max(neededAt(ledger), this.#oracle.runtime.clock.now);
+    const describe = () => `There is work for ${iso(needed)}, and the alarm is ${alarm.time && iso(alarm.time)}.`;
+    ledger.require((alarm.time ?? Infinity) <= needed + SLACK_MS, describe);
+  }
+
+  #read() {
+    const parsed = new Map();
+    for (const { name, json } of this.#object.storage.sql("SELECT name, json FROM parts")) {
+      const known = this.#parsed.get(name);
+      parsed.set(name, known?.json === json ? known : { json, value: JSON.parse(json) });
+    }
+    this.#parsed = parsed;
+    if (parsed.size === 0) return null;
+
+    const definition = parsed.get("definition").value;
+    const { state, claim } = parsed.get("state").value;
+    const view = (run) => ({ ...viewOfRun(state, run), order: run.order, phase: run.phase, laneKey: run.lane?.key });
+    const active = [];
+    for (const [name, part] of parsed) {
+      if (!name.startsWith("run_")) continue;
+      part.view ??= view(part.value);
+      active.push(part.view);
+    }
+    const isPaused = state.override === null ? !definition.enabled : state.override !== "resumed";
+    return { definition, state, isPaused, active, claim: claim && { at: claim.at, run: view(claim.run) } };
+  }
+}
+
+/** By when the object has to wake. */
+function neededAt({ stored: { definition, state, active }, upcomingTick, entries }) {
+  const runs = active.map(({ id, phase }) => {
+    if (phase.is === "sending" || phase.is === "gating") return 0;
+    if (phase.is === "backoff") return phase.until;
+    if (phase.is !== "open") return entries.get(id).admittedAt + definition.catchUp.windowSeconds * SECOND;
+    const seconds = phase.status === "waiting" ? definition.waitingTimeoutSeconds : definition.timeoutSeconds;
+    const deadline = Math.min(phase.since + (seconds ?? Infinity) * SECOND, phase.leaseUntil ?? Infinity);
+    return Math.min(Math.max(deadline, phase.reprievedUntil), phase.pollAt ?? Infinity);
+  });
+  const errands = state.outbox.length > 0 ? Math.max(...state.outbox.map(({ dueAt }) => dueAt)) : Infinity;
+  return Math.min((upcomingTick ?? Infinity) + definition.jitterSeconds * SECOND, ...runs, errands);
+}
+
+function describe({ active, claim, isPaused }, finished) {
+  const runs = [...finished, ...active].map(({ idempotencyKey, cause, status, reason, count }) =>
+    [idempotencyKey, cause, status, reason, count && `×${count}`].filter(Boolean).join(" "),
+  );
+  return (
+    [isPaused && "paused", claim && `a claim on ${iso(claim.at)}`, ...runs].filter(Boolean).join("; ") || "no runs"
+  );
+}

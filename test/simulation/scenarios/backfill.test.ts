@@ -1,0 +1,38 @@
+import { expect, test } from "vitest";
+import { HOUR, MINUTE, SECOND, World } from "../world.ts";
+
+test("a long backfill runs in order, and every live tick runs in its own minute", async () => {
+  const world = new World();
+  const job = await world.register({ cron: "* * * * *" }, { onStart: () => ({ afterMs: 14 * SECOND }) });
+  await job.backfill("02:00", "06:59");
+  await world.advance(2 * HOUR);
+
+  const { deliveries } = job.target;
+  const tickOf = ({ schedule }) => Date.parse(schedule.scheduledAt);
+  const backfilled = deliveries.filter(({ schedule }) => schedule.manual).map(tickOf);
+  const live = deliveries.filter(({ schedule }) => !schedule.manual);
+  expect(backfilled).toEqual(Array.from({ length: 300 }, (_, minutes) => world.instant("02:00") + minutes * MINUTE));
+  expect(live).toHaveLength(120);
+  expect(Math.max(...live.map((delivery) => delivery.sentAt - tickOf(delivery)))).toBeLessThanOrEqual(14 * SECOND);
+});
+
+test("a backfill runs what an outage missed and nothing else, also across a crash", async () => {
+  const world = new World();
+  const job = await world.register({ cron: "0 * * * *" }, { onStart: () => ({ afterMs: MINUTE }) });
+  await world.until("08:30");
+  await world.downUntil("11:30");
+  await world.until("11:40");
+  await job.backfill("08:00", "11:00");
+  await world.until("11:40:30");
+  await world.downUntil("11:45");
+  await world.until("11:59");
+  expect(job.sent).toEqual(["08:00", "11:00 at 11:30", "09:00 at 11:40", "09:00 at 11:45", "10:00 at 11:46"]);
+});
+
+test("a backfill that has spent the budget goes on in the next period", async () => {
+  const world = new World();
+  const job = await world.register({ cron: "0 1-3 4 1 *", budget: { per: "day", runs: 2 } });
+  await job.backfill("00:00", "07:00");
+  await world.until("2027-01-05T12:00");
+  expect(job.sent).toEqual(["01:00 at 07:30", "02:00 at 07:30", "03:00 at 2027-01-05T00:00"]);
+});

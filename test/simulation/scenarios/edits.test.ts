@@ -1,0 +1,91 @@
+import { expect, test } from "vitest";
+import { World } from "../world.ts";
+
+const HOURLY = { cron: "0 * * * *" };
+
+/** A subscription whose 08:05 tick is overdue, at 08:10. */
+async function overdue(fields = {}) {
+  const world = new World();
+  const job = await world.register({ cron: "5,7 * * * *", exclude: ["7 * * * *"], ...fields });
+  await world.until("08:01");
+  job.object.alarm.lose();
+  await world.until("08:10");
+  return { world, job };
+}
+
+test.each([0, 600])("50 registrations around a tick with %i s of jitter leave one run", async (jitterSeconds) => {
+  const world = new World();
+  const fields = { ...HOURLY, jitterSeconds };
+  const job = await world.register(fields);
+  for (const time of ["07:59:59", "07:59:59.999", "08:00", "08:00:00.001", "08:00:20"]) {
+    await world.until(time);
+    await world.settle(Promise.all(Array.from({ length: 10 }, () => job.stub.define(job.request(fields)))));
+  }
+  await world.until("08:30");
+  expect(await job.history()).toEqual(["08:00 completed"]);
+  expect(job.sent).toHaveLength(1);
+});
+
+test("a pause for a weekend replays nothing, and the next tick fires", async () => {
+  const world = new World("2027-01-08T17:30");
+  const job = await world.register({ ...HOURLY, catchUp: "all" });
+  await job.pause();
+  await world.until("2027-01-11T08:30");
+  await job.resume();
+  await world.until("2027-01-11T09:30");
+  expect(await job.history()).toEqual(["2027-01-11T09:00 completed"]);
+});
+
+test.each([
+  [{ name: "Renamed" }, "08:05 completed"],
+  [{ endAt: "2027-02-01T00:00:00Z" }, "08:05 completed"],
+  [{ enabled: false }, "08:05 missed paused"],
+  [{ cron: "6 * * * *" }, "08:05 missed schedule_changed"],
+  [{ exclude: ["5 * * * *"] }, "08:05 missed schedule_changed"],
+  [{ exclude: [] }, "08:05 missed schedule_changed"],
+  [{ endAt: "2027-01-04T08:00:00Z" }, "08:05 missed schedule_changed"],
+])("the edit %j leaves an overdue tick as %s, and brings none back", async (patch, row) => {
+  const { world, job } = await overdue({ catchUp: "all" });
+  await job.edit(patch);
+  await world.until("09:00");
+  expect(await job.history()).toEqual([row]);
+});
+
+test("a subscription that is deleted and registered again starts afresh, whatever the old one hears", async () => {
+  const world = new World();
+  const fields = { ...HOURLY, timeoutSeconds: 840 };
+  const job = await world.register(fields, { onStart: () => ({ status: 410, afterMs: 900 }) });
+  await world.until("08:00:00.100");
+  await job.delete();
+  job.target.onStart = () => {};
+  await job.put(fields);
+  await world.until("09:30");
+  expect(await job.history()).toEqual(["09:00 completed"]);
+  expect(await job.read()).toMatchObject({ state: "active", counters: { runs: 1 } });
+});
+
+test("a run from before maxRuns was lifted does not add to a later maxRuns", async () => {
+  const world = new World();
+  const fields = { ...HOURLY, target: { type: "engine" }, timeoutSeconds: null, overlap: "queue-all", maxRuns: 5 };
+  const job = await world.register(fields, { onStart: () => ({ report: { status: "running" } }) });
+  await world.until("09:30");
+  await job.edit({ maxRuns: null });
+  await job.edit({ maxRuns: 1 });
+  await world.until("10:30");
+  await job.cancel((await job.runs())[1].id);
+  await world.until("12:30");
+  expect(await job.history()).toEqual(["08:00 running", "09:00 cancelled requested", "10:00 queued"]);
+});
+
+test("taking a gate away while it is being asked sets nothing spinning", async () => {
+  const world = new World("2027-01-04T07:59:59");
+  const fields = { ...HOURLY, overlap: "replace", gate: { url: "https://gate.example.com/" } };
+  const onStart = ({ schedule }) => schedule.manual && { status: 500, retryAfter: "5" };
+  const job = await world.register(fields, { onStart, onGate: () => ({ afterMs: 8000 }) });
+  await job.trigger();
+  await world.until("08:00:01");
+  await job.edit({ gate: null });
+  await world.until("08:01");
+  expect(await job.history()).toEqual(["07:59:59 cancelled replaced", "08:00 completed"]);
+  expect(job.object.usage.requests).toBeLessThan(20);
+});
