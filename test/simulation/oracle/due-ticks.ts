@@ -65,7 +65,7 @@ export class DueTicks {
   addPastInstant(now) {
     const at = Date.parse(this.#definition.at);
     if (!(at <= now && this.#schedule.next(at - 1) === at) || this.#hasRunAt(at)) return;
-    this.owed = [...new Set([...this.owed, at])].sort((a, b) => a - b);
+    this.owed = [...new Set([...this.required, at])].sort((a, b) => a - b);
     this.newest = Math.max(this.newest, at);
     this.excusedUpTo = Math.min(this.excusedUpTo, at - 1);
   }
