@@ -1,7 +1,7 @@
-import { execFileSync } from "node:child_process";
 import { startBelfry } from "../test/support/belfry.ts";
 import { eachOf, median, percentile, printTable, sleepUntil } from "./support/measure.ts";
 import { startReceiver } from "./support/receiver.ts";
+import { runtimeMb } from "./support/runtime-process.ts";
 
 const SUBSCRIPTIONS = 500;
 const EVERY_SECONDS = 5;
@@ -39,9 +39,4 @@ export async function soak(): Promise<void> {
   } finally {
     await belfry.stop();
   }
-}
-
-function runtimeMb(): number {
-  const children = execFileSync("ps", ["-o", "rss=,comm=", "--ppid", `${process.pid}`], { encoding: "utf8" });
-  return Number(/(\d+) workerd/.exec(children)?.[1]) / 1024;
 }
