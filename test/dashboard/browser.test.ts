@@ -148,6 +148,31 @@ describe("the editor", () => {
     expect(await flawsOf(page)).toEqual([]);
   });
 
+  test("a key that is bound to a LangGraph target and an interval schedules within both", async () => {
+    const target = {
+      type: "langgraph",
+      url: "https://example.com",
+      assistantId: "agent",
+      headers: { "X-Key": "secret" },
+    };
+    const bounds = { agent: "bound", target, minIntervalSeconds: 3600 };
+    const { key } = await belfry.client.createKey({ name: "bound", access: "write", ...bounds });
+    const { field, press, noteOf, textOf, toasts } = await open("/new", key);
+    await field("Id").fill("reminder");
+    expect(await field("URL").isDisabled()).toBe(true);
+    await field("Interval").check();
+    await field("Every").fill("45");
+    await press("Create subscription");
+    await noteOf("Every").toContain("3600");
+    await field("Once").check();
+    await field("Date and time").fill("2090-07-01T09:00");
+    await field("Time zone").fill("Asia/Kolkata");
+    await press("Create subscription");
+    await textOf(toasts).toContain("Created reminder");
+    const saved = await belfry.client.getSubscription({ agent: "bound", id: "reminder" }, { secrets: true });
+    expect(saved).toMatchObject({ target, at: "2090-07-01T03:30:00.000Z" });
+  });
+
   test("editing a declared subscription warns, notes a clock change, and keeps a secret header", async () => {
     const target = { url: "https://example.com/hook", headers: { Authorization: "Bearer a-long-secret" } };
     const entry = {
@@ -194,6 +219,23 @@ describe("the list", () => {
     await page.getByRole("radio", { name: "All" }).check();
     await field("Search").fill("JOB-12");
     await count.toBe(10);
+  });
+
+  test("it shows what cannot be read, and keeps its rows when Belfry is out of reach", async () => {
+    await subscribe("shaky", "sound");
+    const { page, rows, textOf } = await open("/?agent=shaky");
+    await textOf(rows("Subscriptions")).toContain("sound");
+    const broken = [{ agent: "shaky", id: "corrupt", error: "Its object did not answer." }];
+    await page.route("**/v1/subscriptions?*", async (route) => {
+      await route.fulfill({ json: { ...(await (await route.fetch()).json()), broken } });
+    });
+    await page.clock.fastForward(15_000);
+    await textOf(page.locator("main")).toMatch(/cannot be read.*shaky \/ corrupt.*did not answer/s);
+
+    await page.route("**/v1/**", (route) => route.abort());
+    await page.clock.fastForward(15_000);
+    await textOf(page.getByRole("alert")).toMatch(/may be out of date.*Could not reach Belfry/s);
+    await textOf(rows("Subscriptions")).toContain("sound");
   });
 
   test("it refreshes every 15 s while it is visible, and its rows can be worked by keyboard", async () => {

@@ -59,7 +59,7 @@ async function fill() {
     sample("digest", "board", "ccw", { name: "Board report", cron: "20 9 L * *" }),
     sample("research", "papers", "cccfcccccccc", { name: "Scan new papers", cron: "7 */6 * * *" }),
     sample("support", "triage", "cscsscccscsc", { name: "Triage the inbox", cron: "*/15 * * * *" }),
-    sample("support", "crm", "", { name: "Sync the CRM", everySeconds: 5400 }),
+    sample("support", "crm", "", { name: "Sync the CRM", everySeconds: 2700 }),
   ]);
   await client.pause({ agent: "billing", id: "dunning" }, { reason: "Waiting for the new invoice template." });
   await client.declare("research", { subscriptions: [{ id: "trends", cron: "0 25 * * *", target: engine("") }] });
@@ -71,6 +71,7 @@ async function photograph(screens) {
       const page = await browser.newPage({
         viewport,
         colorScheme,
+        deviceScaleFactor: 2,
         timezoneId: "Europe/London",
         reducedMotion: "reduce",
       });

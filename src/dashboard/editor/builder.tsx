@@ -39,8 +39,7 @@ export function Builder(): VNode {
         <div class="field-grid">
           {mode === "interval" && <Interval {...controls} />}
           {mode === "monthly" && <MonthDay {...controls} />}
-          {mode === "once" && <Instant {...controls} />}
-          {(mode === "daily" || mode === "weekly" || mode === "monthly") && <TimeOfDay {...controls} />}
+          {mode !== "interval" && mode !== "custom" && <When {...controls} />}
           <ZonePicker />
         </div>
         {mode !== "once" && <CronField />}
@@ -156,30 +155,18 @@ function MonthDay({ plan: { monthDay }, set }: ControlProps): VNode {
   );
 }
 
-function TimeOfDay({ plan, set }: ControlProps): VNode {
+/** The time of day or, for a single tick, its date and time. */
+function When({ plan, set }: ControlProps): VNode {
+  const [key, label, type] =
+    plan.mode === "once" ? (["at", "Date and time", "datetime-local"] as const) : (["time", "Time", "time"] as const);
   return (
-    <Field label="Time">
+    <Field key={key} label={label} error={useEditing().errors[key]}>
       {(control) => (
         <input
           {...control}
-          type="time"
-          value={plan.time}
-          onInput={(event) => set({ time: event.currentTarget.value })}
-        />
-      )}
-    </Field>
-  );
-}
-
-function Instant({ plan, set }: ControlProps): VNode {
-  return (
-    <Field label="Date and time" error={useEditing().errors.at}>
-      {(control) => (
-        <input
-          {...control}
-          type="datetime-local"
-          value={plan.at}
-          onInput={(event) => set({ at: event.currentTarget.value })}
+          type={type}
+          value={plan[key]}
+          onInput={(event) => set({ [key]: event.currentTarget.value })}
         />
       )}
     </Field>
