@@ -19,7 +19,7 @@ export function summarize(timing: Timing): string {
   }
   const ticks =
     timing.cron === null
-      ? `Every ${describeDuration(timing.everySeconds ?? 0).replace(/^1 (?=\w+$)/, "")}`
+      ? `Every ${describeDuration(timing.everySeconds ?? 0).replace(/^1 /, "")}`
       : describeExpression(parseExpression(timing.cron));
   return `${ticks}${zone}${timing.exclude.length > 0 ? `, with ${counted(timing.exclude.length, "exclusion")}` : ""}`;
 }

@@ -12,7 +12,10 @@ const LISTED_TIMES = 6;
  */
 export function describeExpression(expression: Expression): string {
   const month = describeDayFields(`* ${fieldText(MONTH, expression.months)} *`);
-  return [describeTimes(expression), describeDays(expression), month].filter(Boolean).join(", ");
+  const times = describeTimes(expression);
+  // "At 08:30" alone could be taken for a single tick.
+  const days = describeDays(expression) || (/^At \d\d:/.test(times) ? "every day" : "");
+  return [times, days, month].filter(Boolean).join(", ");
 }
 
 /** 09:30, or 09:30:15 if the seconds matter. */

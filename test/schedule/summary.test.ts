@@ -4,14 +4,14 @@ import { accepted } from "./timings.ts";
 
 test.each([
   ["0 8 * * 1-5", "At 08:00, Monday through Friday"],
-  ["CRON_TZ=Asia/Tokyo @daily", "At 00:00 (Asia/Tokyo)"],
-  ["0,30 9,17 * * *", "At 09:00, 09:30, 17:00 and 17:30"],
+  ["CRON_TZ=Asia/Tokyo @daily", "At 00:00, every day (Asia/Tokyo)"],
+  ["0,30 9,17 * * *", "At 09:00, 09:30, 17:00 and 17:30, every day"],
   ["*/15 22-2 * * friday-monday", "Every 15 minutes, between 22:00 and 02:59, Friday through Monday"],
   ["*/5 9,17 * * *", "Every 5 minutes, between 09:00 and 09:59, and between 17:00 and 17:59"],
   ["5 1-23/2 * * *", "At 5 minutes past the hour, every 2 hours, between 01:00 and 23:59"],
   ["*/35 * * * *", "At 0 and 35 minutes past the hour"],
   ["0 9 1 nov-feb MON", "At 09:00, on day 1 of the month or on Monday, November through February"],
-  ["0 9 1-31 * MON", "At 09:00"],
+  ["0 9 1-31 * MON", "At 09:00, every day"],
   ["0 9 * * 7#1,5l", "At 09:00, on the first Sunday of the month or on the last Friday of the month"],
   ["* * * * * *", "Every second"],
 ])("%s reads as %j", (cron, summary) => {
@@ -20,7 +20,7 @@ test.each([
 
 test.each([
   [{ everySeconds: 3600 }, "Every hour"],
-  [{ everySeconds: 5400 }, "Every 1 hour and 30 minutes"],
+  [{ everySeconds: 5400 }, "Every hour and 30 minutes"],
   [
     { everySeconds: 2, timezone: "Asia/Tokyo", exclude: ["2027-12-25"] },
     "Every 2 seconds (Asia/Tokyo), with 1 exclusion",
