@@ -40,16 +40,21 @@ export function admitDueTicks(step: Step): void {
   for (const { tick, dueAt, onTime } of wanted) {
     const wasTriggered = runsBetween(step, tick, tick).length > 0;
     if (wasTriggered || !isTicking(step)) continue;
-    if (owed) makeRoomInBacklog(step);
+    if (owed) dropFromBacklog(step, step.active.length + 1 - LIMITS.activeRuns);
     admit(step, { cause: onTime ? "schedule" : "catch-up", scheduledAt: tick, dueAt, owed });
+    // Only now, since a tick that the overlap policy skips takes no other's place.
+    if (owed) dropFromBacklog(step, backlogOf(step).length - limit);
   }
   state.cursor = newest;
 }
 
-function makeRoomInBacklog(step: Step): void {
-  const backlog = step.active.filter((run) => run.owed && run.phase.is === "held");
-  const excess = Math.max(backlog.length - step.definition.catchUp.limit, step.active.length - LIMITS.activeRuns) + 1;
-  for (const run of backlog.slice(0, Math.max(excess, 0))) giveUp(step, run);
+/** The owed runs that have yet to start, oldest tick first. */
+function backlogOf({ active }: Step): ActiveRun[] {
+  return active.filter((run) => run.owed && run.phase.is === "held").sort((a, b) => a.scheduledAt - b.scheduledAt);
+}
+
+function dropFromBacklog(step: Step, count: number): void {
+  for (const run of backlogOf(step).slice(0, Math.max(count, 0))) giveUp(step, run);
 }
 
 /** Moves the cursor on, with one counted row for each stretch of ticks that have no run. */

@@ -12,8 +12,8 @@ export class SubscriptionWitness {
   ledger = null;
   #oracle;
   #object;
-  /** Rows that have not changed are not parsed again, and keep their identity. */
-  #parsed = new Map();
+  /** The rows of the table `parts`, by name. One that is not written keeps its identity. */
+  #parts = new Map();
 
   constructor(oracle, object) {
     this.#oracle = oracle;
@@ -21,7 +21,7 @@ export class SubscriptionWitness {
   }
 
   sawTransaction(statements) {
-    const stored = this.#read();
+    const stored = this.#storedAfter(statements);
     if (!stored) return;
     const { clock, trace } = this.#oracle.runtime;
     const { name } = this.#object;
@@ -38,6 +38,7 @@ export class SubscriptionWitness {
   sawErasure() {
     if (this.ledger) this.ledger.isDeleted = true;
     this.ledger = null;
+    this.#parts.clear();
   }
 
   /** Pending work has an alarm. A handler that is running counts as one, since it is run again if it dies. */
@@ -50,24 +51,24 @@ export class SubscriptionWitness {
     ledger.require((alarm.time ?? Infinity) <= needed + SLACK_MS, describe);
   }
 
-  #read() {
-    const parsed = new Map();
-    for (const { name, json } of this.#object.storage.sql("SELECT name, json FROM parts")) {
-      const known = this.#parsed.get(name);
-      parsed.set(name, known?.json === json ? known : { json, value: JSON.parse(json) });
+  /** Follows the writes, which is much quicker than reading every row again. */
+  #storedAfter(statements) {
+    const parts = this.#parts;
+    for (const { query, params } of statements) {
+      const [name, json] = params;
+      if (query.startsWith("INSERT INTO parts")) parts.set(name, JSON.parse(json));
+      else if (query.startsWith("DELETE FROM parts")) name ? parts.delete(name) : parts.clear();
     }
-    this.#parsed = parsed;
-    if (parsed.size === 0) return null;
+    if (parts.size === 0) return null;
 
-    const definition = parsed.get("definition").value;
-    const { state, claim } = parsed.get("state").value;
-    const view = (run) => ({ ...viewOfRun(state, run), order: run.order, phase: run.phase, laneKey: run.lane?.key });
-    const active = [];
-    for (const [name, part] of parsed) {
-      if (!name.startsWith("run_")) continue;
-      part.view ??= view(part.value);
-      active.push(part.view);
-    }
+    const definition = parts.get("definition");
+    const { state, claim } = parts.get("state");
+    const view = (run) => {
+      const { order, phase, lane } = run;
+      run.view ??= { ...viewOfRun(state, run), order, phase, laneKey: lane?.key };
+      return run.view;
+    };
+    const active = [...parts.values()].filter(({ phase }) => phase).map(view);
     const isPaused = state.override === null ? !definition.enabled : state.override !== "resumed";
     return { definition, state, isPaused, active, claim: claim && { at: claim.at, run: view(claim.run) } };
   }

@@ -78,3 +78,14 @@ test("a queued run is not sent once it is older than the window", async () => {
   await job.report(job.target.deliveries[0].runId, { status: "completed" });
   expect(await job.history()).toEqual(["08:00 completed", "09:00 missed catch_up", "10:00 running"]);
 });
+
+test("a tick that is skipped for overlap pushes no other out of a full backlog", async () => {
+  const world = new World();
+  const fields = { ...HOURLY, overlap: "queue-all", catchUp: { policy: "all", limit: 1 } };
+  const job = await world.register(fields, { onStart: () => ({ status: 503 }) });
+  await world.until("09:30");
+  await job.trigger();
+  await job.edit({ overlap: "skip" });
+  await world.until("10:01");
+  expect(await job.history()).toEqual(["08:00 interrupted", "09:00 queued", "09:30 queued", "10:00 skipped overlap"]);
+});
