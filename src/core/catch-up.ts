@@ -33,8 +33,8 @@ export function admitDueTicks(step: Step): void {
   // A person's run can be for the newest tick itself, or for a later time. Then nothing has overtaken it.
   const overtaken = stalled.filter((run) => run.phase.is === "backoff" && run.scheduledAt < newest);
   if (policy !== "all") for (const run of overtaken) giveUp(step, run);
-  // That may have been one failure too many.
-  if (isPaused(step)) return missTicksUpTo(step, now, "paused");
+  // That may have been one failure too many. The pause then accounts for the due ticks.
+  if (isPaused(step)) return;
 
   missTicksUpTo(step, wanted[0] ? wanted[0].tick - 1 : newest, "catch_up");
   for (const { tick, dueAt, onTime } of wanted) {

@@ -32,14 +32,13 @@ export interface Decision {
  */
 export function decide(before: Snapshot, event: Event, circumstances: Circumstances): Result<Decision> {
   const step = beginStep(before, circumstances);
-  const wasTicking = isTicking(before);
-  if (!wasTicking) step.state.cursor = Math.max(step.state.cursor, step.now);
+  if (!isTicking(before)) step.state.cursor = Math.max(step.state.cursor, step.now);
 
   const applied = apply(step, event) ?? ok(null);
   if (!applied.ok) return applied;
 
   catchUpWithClock(step);
-  if (isPaused(step)) withdrawTicks(step, wasTicking);
+  if (isPaused(step)) withdrawTicks(step);
   launchReady(step);
   continueBackfill(step);
   launchReady(step);
@@ -67,8 +66,8 @@ function catchUpWithClock(step: Step): void {
 }
 
 /** A pause stops the ticks that have not reached the target. Runs that a person asked for go on. */
-function withdrawTicks(step: Step, wasTicking: boolean): void {
-  if (wasTicking) missTicksUpTo(step, step.now, "paused");
+function withdrawTicks(step: Step): void {
+  missTicksUpTo(step, step.now, "paused");
   for (const run of step.active.filter(isScheduled)) {
     const isWithTarget = run.phase.is === "sending" || run.phase.is === "open";
     if (!isWithTarget) abort(step, run, { status: "cancelled", reason: "paused" });

@@ -7,7 +7,7 @@ import { queueErrand } from "./errands.ts";
 import { abort } from "./finish.ts";
 import type { Snapshot, State } from "./model.ts";
 import { beginStep, type Circumstances, type Step, snapshotAfter } from "./step.ts";
-import { scheduleOf, stateOf } from "./ticks.ts";
+import { isPaused, scheduleOf, stateOf } from "./ticks.ts";
 
 export interface Registration extends SubscriptionName {
   definition: Definition;
@@ -67,7 +67,7 @@ export function redefine(step: Step, definition: Definition): void {
   if (isMoved || changes("cron", "everySeconds", "at")) {
     closeSchedule(step);
     state.anchor = now;
-    state.cursor = firstCursor(definition, now);
+    state.cursor = isPaused({ ...step, definition }) ? now : firstCursor(definition, now);
     state.pacedAt = null;
     state.backfill = null;
   } else {

@@ -3,6 +3,8 @@ import { SECOND } from "../runtime/clock.ts";
 
 export const iso = (instant) => new Date(instant).toISOString();
 
+export const isPaused = ({ enabled }, { override }) => (override === null ? !enabled : override !== "resumed");
+
 export const isScheduled = ({ cause }) => cause === "schedule" || cause === "catch-up";
 
 /**

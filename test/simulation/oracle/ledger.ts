@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { SECOND } from "../runtime/clock.ts";
-import { DueTicks, iso, isScheduled } from "./due-ticks.ts";
+import { DueTicks, iso, isPaused, isScheduled } from "./due-ticks.ts";
 import { RULES } from "./rules.ts";
 
 /**
@@ -105,7 +105,7 @@ export class Ledger {
     }
     // The old schedule's ticks are settled before the new one has any.
     for (const run of finished) if (run.reason === "schedule_changed") this.#update(run, change);
-    if (isMoved && !(before.isPaused && after.isPaused)) this.ticks.addPastInstant(now);
+    if (isMoved && !isPaused(after.definition, before.state)) this.ticks.addPastInstant(now);
     for (const run of [...finished, ...after.active]) this.#update(run, change);
     this.#checkNoTickIsLeft(change);
     for (const rule of RULES) rule(this, change);
@@ -168,13 +168,13 @@ export class Ledger {
   }
 
   /** After a decision, the only due tick without a row may be one that is waiting out its jitter. */
-  #checkNoTickIsLeft({ now, after: { definition, isPaused }, admitted }) {
+  #checkNoTickIsLeft({ now, after, admitted }) {
     const { ticks } = this;
     // A person's run stands for the tick of its instant.
     for (const { tick } of admitted) ticks.take(tick);
     if (this.isUsedUp) ticks.excusedUpTo = now;
     const [tick, ...later] = ticks.required;
-    const isInJitter = later.length === 0 && now < tick + definition.jitterSeconds * SECOND && !isPaused;
+    const isInJitter = later.length === 0 && now < tick + after.definition.jitterSeconds * SECOND && !after.isPaused;
     this.require(tick === undefined || isInJitter, () => `The tick of ${iso(tick)} is not accounted for.`);
   }
 }

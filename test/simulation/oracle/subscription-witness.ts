@@ -1,6 +1,6 @@
 import { viewOfRun } from "../../../src/core/run-view.ts";
 import { SECOND } from "../runtime/clock.ts";
-import { iso } from "./due-ticks.ts";
+import { iso, isPaused } from "./due-ticks.ts";
 import { Ledger } from "./ledger.ts";
 
 const ADDS_HISTORY = /^INSERT INTO runs|^UPDATE runs/;
@@ -69,8 +69,8 @@ export class SubscriptionWitness {
       return run.view;
     };
     const active = [...parts.values()].filter(({ phase }) => phase).map(view);
-    const isPaused = state.override === null ? !definition.enabled : state.override !== "resumed";
-    return { definition, state, isPaused, active, claim: claim && { at: claim.at, run: view(claim.run) } };
+    const claimed = claim && { at: claim.at, run: view(claim.run) };
+    return { definition, state, isPaused: isPaused(definition, state), active, claim: claimed };
   }
 }
 

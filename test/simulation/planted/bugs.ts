@@ -31,15 +31,10 @@ export const BUGS = [
   [
     "ticks during a pause are replayed",
     "core/decide.ts",
-    "if (!wasTicking) step.state.cursor",
+    "if (!isTicking(before)) step.state.cursor",
     "if (false) step.state.cursor",
   ],
-  [
-    "a tick is lost when a subscription pauses itself",
-    "core/catch-up.ts",
-    'if (isPaused(step)) return missTicksUpTo(step, now, "paused");',
-    "",
-  ],
+  ["a tick is lost when a subscription pauses itself", "core/catch-up.ts", "if (isPaused(step)) return;", ""],
   [
     "an edit drops due ticks without a row",
     "core/catch-up.ts",

@@ -89,3 +89,12 @@ test("taking a gate away while it is being asked sets nothing spinning", async (
   expect(await job.history()).toEqual(["07:59:59 cancelled replaced", "08:00 completed"]);
   expect(job.object.usage.requests).toBeLessThan(20);
 });
+
+test("an instant that has just passed is not due when the same edit disables the subscription", async () => {
+  const world = new World();
+  const job = await world.register(HOURLY);
+  await job.edit({ at: world.iso("07:29"), enabled: false });
+  await job.resume();
+  await world.until("09:00");
+  expect(await job.history()).toEqual([]);
+});
