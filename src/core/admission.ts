@@ -24,11 +24,13 @@ export function admit(step: Step, candidate: Candidate): ActiveRun {
   const run = newRun(step, candidate);
   const rivals = rivalsOf(step, run);
   const verdict = overlapVerdict(step.definition.overlap, rivals.map(statusOf));
+  // Until its gate has answered, a run replaces nothing.
+  const makesRoom = verdict === "replace" && !needsGate(step, run);
 
   if (verdict === "skip") {
     finish(step, run, { status: "skipped", reason: "overlap" });
     alertWaiting(step, rivals);
-  } else if (verdict === "admit" && step.active.length >= LIMITS.activeRuns) {
+  } else if (step.active.length >= LIMITS.activeRuns && !makesRoom) {
     finish(step, run, { status: "skipped", reason: "too_many_active" });
   } else {
     run.replaces = verdict === "replace";
@@ -46,6 +48,10 @@ export function admit(step: Step, candidate: Candidate): ActiveRun {
 export function rivalsOf({ active }: Step, run: ActiveRun): ActiveRun[] {
   if (run.cause === "backfill") return [];
   return active.filter((other) => other.order < run.order && other.cause !== "backfill" && !(run.owed && other.owed));
+}
+
+export function needsGate({ definition }: Step, run: ActiveRun): boolean {
+  return run.needsGate && definition.gate !== null;
 }
 
 export function newRun(step: Step, candidate: Candidate): ActiveRun {

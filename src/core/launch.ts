@@ -1,5 +1,5 @@
 import { LIMITS } from "../contract/limits.ts";
-import { rivalsOf } from "./admission.ts";
+import { needsGate, rivalsOf } from "./admission.ts";
 import { alertBudgetSpent, alertWaiting } from "./alerts.ts";
 import { isBudgetSpent, spend } from "./budget.ts";
 import { gateCall, startCall } from "./calls.ts";
@@ -53,10 +53,6 @@ function proceed(step: Step, run: ActiveRun): void {
     return;
   }
   send(step, run);
-}
-
-function needsGate({ definition }: Step, run: ActiveRun): boolean {
-  return run.needsGate && definition.gate !== null;
 }
 
 /** To send a run that is cancelled in the same breath would only waste it. */

@@ -36,3 +36,12 @@ test("a backfill that has spent the budget goes on in the next period", async ()
   await world.until("2027-01-05T12:00");
   expect(job.sent).toEqual(["01:00 at 07:30", "02:00 at 07:30", "03:00 at 2027-01-05T00:00"]);
 });
+
+test("gated ticks that wait behind a backfill stay within the limit on active runs", async () => {
+  const world = new World();
+  const fields = { everySeconds: 1, overlap: "replace", gate: { url: "https://gate.example.com/" } };
+  const job = await world.register(fields, { onStart: () => ({ afterMs: 4 * MINUTE }) });
+  await job.backfill("07:29", "07:29");
+  await world.advance(2 * MINUTE);
+  expect(await job.read()).toMatchObject({ activeRuns: 100, lastRun: { reason: "too_many_active" } });
+});
