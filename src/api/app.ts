@@ -6,6 +6,7 @@ import { refuse, refuseField } from "../contract/problems.ts";
 import { ROUTES, type RouteName } from "../contract/routes.ts";
 import { pathParams } from "../contract/schemas/requests.ts";
 import { checkSettings } from "../settings.ts";
+import { withinAllowance } from "./allowance.ts";
 import { authorize } from "./auth.ts";
 import type { Checked, Handlers, Services } from "./context.ts";
 import { agentHandlers } from "./handlers/agents.ts";
@@ -87,5 +88,6 @@ async function serve(name: RouteName, { req: request, env: services }: Context<A
   const { origin } = new URL(request.url);
   const input = { params: params.value, query: query.value, body: body.value, origin, idempotencyKey };
   const handler = HANDLERS[name] as (request: Checked) => Answer | Promise<Answer>;
-  return handler({ ...services, ...identity.value, ...input } as Checked);
+  const checked = { ...services, ...identity.value, ...input } as Checked;
+  return withinAllowance(name, checked, () => handler(checked));
 }

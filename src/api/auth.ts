@@ -12,20 +12,20 @@ const NOBODY: Caller = { name: "", access: "read", ...UNBOUND, agent: "" };
 
 const RANKS: Record<Access, number> = { public: 0, read: 1, write: 2, report: 2, admin: 3 };
 
-type Identity = Pick<Checked, "caller" | "runToken">;
+type Identity = Pick<Checked, "caller" | "keyId" | "runToken">;
 
 /** The admin, or the key that the Authorization header holds. */
 export async function identify(
   { settings, peers }: Services,
   authorization: string | undefined,
-): Promise<Result<Caller>> {
+): Promise<Result<Identity>> {
   const token = tokenIn(authorization);
   if (token === undefined) return refuse("unauthorized", 'Send the header "Authorization: Bearer <token>".');
-  if (isSameToken(token, settings.adminToken)) return ok(ADMIN);
+  if (isSameToken(token, settings.adminToken)) return ok({ caller: ADMIN, keyId: null, runToken: null });
   const key = token.startsWith("bfk_") ? await peers.keyring().find(hashOfToken(token)) : undefined;
   if (!key) return refuse("unauthorized", "The token is not valid here. It may have been revoked.");
   const { id, createdAt, ...caller } = key;
-  return ok(caller);
+  return ok({ caller, keyId: id, runToken: null });
 }
 
 /** Every request to every route passes here, before its body is read. */
@@ -36,16 +36,16 @@ export async function authorize(
   asked: Partial<PathParams>,
 ): Promise<Result<Identity>> {
   const { access } = ROUTES[name];
-  if (access === "public") return ok({ caller: NOBODY, runToken: null });
+  if (access === "public") return ok({ caller: NOBODY, keyId: null, runToken: null });
   if (access === "report") {
     const run = { agent: asked.agent ?? "", subscription: asked.id ?? "", runId: asked.run ?? "" };
     const bornAt = readRunToken(services.settings.signingKeys, run, tokenIn(authorization) ?? "");
-    if (bornAt !== null) return ok({ caller: NOBODY, runToken: { bornAt } });
+    if (bornAt !== null) return ok({ caller: NOBODY, keyId: null, runToken: { bornAt } });
   }
 
   const identified = await identify(services, authorization);
   if (!identified.ok) return identified;
-  const caller = identified.value;
+  const { caller } = identified.value;
   if (RANKS[caller.access] < RANKS[access]) {
     return refuse("forbidden", access === "admin" ? "This needs the admin token." : "This key can only read.");
   }
@@ -56,7 +56,7 @@ export async function authorize(
   if (name === "signingSecret" && (caller.target || caller.minIntervalSeconds)) {
     return refuse("forbidden", "A key that is bound to a target or an interval may not read the signing secret.");
   }
-  return ok({ caller, runToken: null });
+  return identified;
 }
 
 /** How much of a target the caller may see. */

@@ -16,6 +16,7 @@ export interface Services {
 /** A request that has been authorized and checked. */
 export interface Checked<Name extends RouteName = RouteName> extends Services {
   caller: Caller;
+  keyId: string | null;
   /** Set instead of a real caller's rights when the token is a run's own. */
   runToken: { bornAt: number } | null;
   params: PathParams;

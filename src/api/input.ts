@@ -9,6 +9,7 @@ import { BODIES, QUERIES } from "../contract/schemas/requests.ts";
 
 type Schemas = Partial<Record<RouteName, z.ZodType>>;
 
+const FLAGS = ["dryRun", "ifAbsent", "secrets"];
 const NOTHING = z.strictObject({});
 /** Room for the levels of a declaration around a payload. */
 const DEEPEST_BODY = LIMITS.nesting + 4;
@@ -16,7 +17,7 @@ const DEEPEST_BODY = LIMITS.nesting + 4;
 /** An empty value, as a form sends for a filter that is not set, counts as left out. A bare `?dryRun` means true. */
 export function readQuery(name: RouteName, request: HonoRequest): Result<unknown> {
   const given = Object.entries(request.query())
-    .map(([field, value]) => [field, field === "dryRun" ? value || "true" : value])
+    .map(([field, value]) => [field, FLAGS.includes(field) ? value || "true" : value])
     .filter(([, value]) => value !== "");
   return parse((QUERIES as Schemas)[name] ?? NOTHING, Object.fromEntries(given));
 }

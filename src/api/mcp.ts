@@ -13,7 +13,7 @@ export function mcpHandler(api: Hono<AppEnv>): Handler<AppEnv> {
     // Loaded on demand, so that the SDK is not set up at the start of every isolate.
     const { serveMcp } = await import("../mcp/server.ts");
     return serveMcp(request.raw, {
-      caller: identified.value,
+      caller: identified.value.caller,
       token: authorization.replace(/^\S+\s+/, ""),
       fetch: (url, init) => api.request(url, init, services),
       now: services.now,

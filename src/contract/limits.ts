@@ -39,6 +39,9 @@ export const LIMITS = {
   waitSeconds: 60,
   pageSize: 200,
   previewCount: 100,
+  /** For a key with a shortest interval: changes in each such interval, and subscriptions in an agent. */
+  boundKeyChanges: 20,
+  boundKeySubscriptions: 20,
 } as const;
 
 export const HISTORY_MS = LIMITS.historyDays * 86_400_000;

@@ -70,7 +70,7 @@ export interface Signatures {
   preview: Signature<api.Preview, api.PreviewRequest>;
   listSubscriptions: Signature<api.SubscriptionPage, undefined, api.SubscriptionQuery>;
   createSubscription: Signature<Subscription, DefinitionInput & { id?: string }>;
-  putSubscription: Signature<Subscription, DefinitionInput>;
+  putSubscription: Signature<Subscription, DefinitionInput, { ifAbsent?: boolean }>;
   getSubscription: Signature<Subscription, undefined, { secrets?: boolean }>;
   patchSubscription: Signature<Subscription, DefinitionPatch>;
   deleteSubscription: Signature<undefined>;

@@ -1,6 +1,6 @@
 import { type CallToolResult, createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import { createClient } from "../client/client.ts";
-import { BelfryError, hasCode } from "../client/errors.ts";
+import { BelfryError, type ErrorCode } from "../client/errors.ts";
 import type { Fetch } from "../client/exchange.ts";
 import type { Caller } from "../contract/api.ts";
 import { RUN_TOOLS } from "./run-tools.ts";
@@ -15,6 +15,11 @@ export interface Connection {
   fetch: Fetch;
   now(): number;
 }
+
+const HINTS: Partial<Record<ErrorCode, string>> = {
+  not_found: " list_subscriptions and list_runs give the ids that exist.",
+  id_taken: " update_subscription edits it.",
+};
 
 const TOOLS = Object.entries({ ...TIME_TOOLS, ...SUBSCRIPTION_TOOLS, ...RUN_TOOLS });
 
@@ -62,7 +67,7 @@ async function callTool(tool: Tool, given: unknown, session: Session): Promise<C
     return reply(await tool.run(checkArguments(tool, session.caller, given), session));
   } catch (error) {
     if (!(error instanceof BelfryError)) throw error;
-    const hint = hasCode(error, "not_found") ? " list_subscriptions and list_runs give the ids that exist." : "";
+    const hint = HINTS[error.code] ?? "";
     return { ...reply({ error: error.code, message: error.message + hint }), isError: true };
   }
 }

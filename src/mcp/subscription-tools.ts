@@ -1,4 +1,3 @@
-import { BelfryError, hasCode } from "../client/errors.ts";
 import { BODIES, QUERIES, SETTINGS_BODIES } from "../contract/schemas/requests.ts";
 import { NAME, tool } from "./tool.ts";
 import { briefSubscription, fullSubscription, withoutEmpty } from "./views.ts";
@@ -12,14 +11,8 @@ export const SUBSCRIPTION_TOOLS = {
     input: { ...NAME, id: NAME.id.describe("A new id of your choice, such as `morning-digest`.") },
     settings: SETTINGS_BODIES.putSubscription.shape,
     async run({ agent, id, ...settings }, { belfry }) {
-      const existing = await belfry.getSubscription({ agent, id }).catch((error: unknown) => {
-        if (!hasCode(error, "not_found")) throw error;
-      });
-      if (existing) {
-        const fix = "Change it with update_subscription, or choose another id.";
-        throw new BelfryError("id_taken", `${JSON.stringify(id)} already exists (${existing.summary}). ${fix}`);
-      }
-      return briefSubscription(await belfry.putSubscription({ agent, id }, settings));
+      const request = { params: { agent, id }, query: { ifAbsent: true }, body: settings };
+      return briefSubscription(await belfry.call("putSubscription", request));
     },
   }),
 

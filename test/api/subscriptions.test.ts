@@ -104,6 +104,13 @@ describe.concurrent("a subscription", () => {
     },
   );
 
+  test("put with ifAbsent by many at once is made by one, and replaced by none", async () => {
+    const put = (name) =>
+      scene.api("PUT", "/v1/agents/race/subscriptions/a?ifAbsent=true", { ...FAR_OFF, target, name });
+    const replies = await Promise.all(["a", "b", "c", "d"].map(put));
+    expect(replies.map(({ status }) => status).sort()).toEqual([201, 409, 409, 409]);
+  });
+
   test("follows a resume over `enabled: false`, until a reset", async () => {
     const job = await scene.subscribe({ enabled: false });
     const stateAfter = async (action) => (await job.call("POST", `/${action}`)).body.state;

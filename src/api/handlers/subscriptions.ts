@@ -12,9 +12,9 @@ type Names = `${"create" | "put" | "get" | "patch" | "delete"}Subscription` | "p
 export const subscriptionHandlers: Handlers<Names> = {
   createSubscription(request) {
     const id = idOf(request.body);
-    return id.ok ? define(request, { id: id.value, isIdDefaulted: !request.body.id }) : id;
+    return id.ok ? define(request, { id: id.value, mustNotReplace: !request.body.id }) : id;
   },
-  putSubscription: (request) => define(request, {}),
+  putSubscription: (request) => define(request, { mustNotReplace: request.query.ifAbsent }),
   patchSubscription: (request) => define(request, { isPatch: true }),
 
   getSubscription({ peers, params, caller, query }) {

@@ -31,6 +31,7 @@ export const QUERIES = {
     q: label.optional().describe("Text to find in the agent, id, name, description, objective or expression."),
     secrets,
   }),
+  putSubscription: z.strictObject({ ifAbsent: flag.describe("Answer 409 if the id holds another definition.") }),
   getSubscription: z.strictObject({ secrets }),
   listRuns: z.strictObject({ ...page, status: z.enum(RUN_STATUSES).optional() }),
   getRun: z.strictObject({

@@ -18,14 +18,14 @@ import { SnapshotStore } from "./store.ts";
 export interface DefineRequest extends Proposal {
   source: Source;
   origin: string;
-  /** The id was made from the expression, so another definition under it is someone else's. */
-  isIdDefaulted?: boolean;
+  /** Another definition under this id is someone else's. */
+  mustNotReplace?: boolean;
   dryRun?: boolean;
 }
 
 export type Change = "created" | "updated" | "unchanged";
 
-const NOT_FOUND = refuse("not_found", "There is no such subscription.");
+const NOT_FOUND = refuse("not_found", "This agent has no subscription with this id.");
 
 /** A subscription's birth and death, kept in step with the Directory: whatever can fire is listed. */
 export class Registry {
@@ -81,8 +81,11 @@ export class Registry {
     }
     const { state } = opened.value.snapshot;
     const isSame = sameJson(stored?.definition, definition);
-    if (request.isIdDefaulted && !isSame) {
-      return refuse("id_taken", `${JSON.stringify(request.id)} holds another definition. Give an "id", or use PUT.`);
+    if (request.mustNotReplace && !isSame) {
+      return refuse(
+        "id_taken",
+        `${JSON.stringify(request.id)} holds another definition. Edit that one, or give another "id".`,
+      );
     }
     // An edit through the API leaves a declared subscription declared: its code will overwrite it, or remove it.
     const source = request.source === "declared" ? "declared" : state.source;

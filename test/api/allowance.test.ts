@@ -1,0 +1,40 @@
+import { expect, test } from "vitest";
+import { subscriptionPath } from "../support/belfry.ts";
+import { useScene } from "../support/scene.ts";
+
+const scene = useScene();
+const DAILY = { cron: "0 0 * * *", enabled: false };
+
+async function boundKey(agent = scene.newAgent()) {
+  const target = { url: `${scene.receiver.origin}/any` };
+  const request = { name: "agent", access: "write", agent, target, minIntervalSeconds: 3600 };
+  const { key: token } = (await scene.api("POST", "/v1/keys", request)).body;
+  const call = (method, id, body?, suffix = "") =>
+    scene.api(method, subscriptionPath(agent, id) + suffix, body, { token });
+  return { agent, token, call };
+}
+
+test("a key with an interval cannot get round it by deleting, registering and triggering again", async () => {
+  const { call } = await boundKey();
+  const statuses = [];
+  for (let round = 0; round < 11; round++) {
+    statuses.push((await call("PUT", "job", DAILY)).status, (await call("POST", "job", {}, "/trigger")).status);
+    await call("DELETE", "job");
+  }
+  expect(statuses).toEqual([...Array(10).fill([201, 200]).flat(), 429, 429]);
+});
+
+test("its refused requests cost it nothing", async () => {
+  const { call } = await boundKey();
+  for (let round = 0; round < 25; round++) expect((await call("PUT", "job", { cron: "* * * * *" })).status).toBe(403);
+  expect((await call("PUT", "job", DAILY)).status).toBe(201);
+});
+
+test("it cannot get round it with many subscriptions, and can still edit those that it has", async () => {
+  const first = await boundKey();
+  await Promise.all(Array.from({ length: 20 }, (_, n) => first.call("PUT", `job-${n}`, DAILY)));
+  const { call, agent, token } = await boundKey(first.agent);
+  expect((await call("PUT", "one-more", DAILY)).body.detail).toContain("may keep 20 subscriptions");
+  expect((await call("PUT", "job-0", { ...DAILY, name: "edited" })).status).toBe(200);
+  expect((await scene.api("PUT", `/v1/agents/${agent}`, { subscriptions: [] }, { token })).status).toBe(403);
+});
