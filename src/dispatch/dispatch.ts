@@ -7,16 +7,9 @@ import type { Settings } from "../settings.ts";
 import { BRIEF_TIMEOUT_MS } from "./adapters/adapter.ts";
 import { ADAPTERS } from "./adapters/index.ts";
 import { runToken } from "./credentials.ts";
-import { type Fetch, type Http, httpOf, type Sender } from "./http.ts";
+import { type Http, httpOf } from "./http.ts";
 import { isPassing, isSuccess, jsonOf, troubleOf, unreadable } from "./outcomes.ts";
-
-/** Asks the run's object for a moment: when to `send` (false means never), or when to `hang-up`. */
-export type Cue = (moment: "send" | "hang-up") => Promise<boolean>;
-
-export interface Started {
-  sentAt: number;
-  outcome: Outcome;
-}
+import { type Fetch, transmit, type Wire } from "./wire.ts";
 
 export interface NotifyFailure {
   error: string;
@@ -25,7 +18,8 @@ export interface NotifyFailure {
 
 /** Everything that leaves Belfry: signed, held to the URL rules, and in the target's protocol. */
 export interface Dispatch {
-  start(call: StartCall, cue: Cue): Promise<Started>;
+  /** The run's object lends its own `wire`, so that at the instant nothing stands between its last look and the send. */
+  start(call: StartCall, wire: Wire): Promise<Outcome>;
   gate(call: GateCall): Promise<GateOutcome>;
   poll(call: FollowCall): Promise<Outcome>;
   /** Throws if it is worth trying again. */
@@ -34,28 +28,16 @@ export interface Dispatch {
 }
 
 export function createDispatch(settings: Settings, fetch: Fetch): Dispatch {
-  const httpFor = ({ agent, runId, target }: Call, sender?: Partial<Sender>): Http =>
-    httpOf(settings, fetch, { agent, messageId: runId, headers: target.headers, ...sender });
+  const ownWire: Wire = (request) => transmit(fetch, request);
+  const httpFor = ({ agent, runId, target }: Call, wire = ownWire, messageId = runId): Http =>
+    httpOf(settings, wire, { agent, messageId, headers: target.headers });
 
   return {
-    async start(call, cue) {
-      let sentAt = Date.now();
-      let cleared: Promise<boolean> | undefined;
-      const whenReady = (): Promise<boolean> => {
-        cleared ??= cue("send").finally(() => {
-          sentAt = Date.now();
-        });
-        return cleared;
-      };
-      const whenUnwanted = call.target.type === "webhook" ? () => cue("hang-up") : undefined;
-      const http = httpFor(call, { whenReady, whenUnwanted });
-      const outcome = await ADAPTERS[call.target.type].start(withCallback(call, settings), http);
-      return { sentAt, outcome };
-    },
+    start: (call, wire) => ADAPTERS[call.target.type].start(withCallback(call, settings), httpFor(call, wire)),
 
     async gate(call) {
       // An id of its own, or a receiver that serves both would take the run for a repeat of its gate.
-      const http = httpFor(call, { messageId: `${call.runId}_gate` });
+      const http = httpFor(call, ownWire, `${call.runId}_gate`);
       const exchange = await http({
         method: "POST",
         url: call.target.url,
@@ -85,7 +67,7 @@ export function createDispatch(settings: Settings, fetch: Fetch): Dispatch {
     },
 
     async notify(url, alert) {
-      const http = httpOf(settings, fetch, { agent: alert.agent, messageId: alert.id, headers: {} });
+      const http = httpOf(settings, ownWire, { agent: alert.agent, messageId: alert.id, headers: {} });
       const exchange = await http({ method: "POST", url, body: alert, timeoutMs: BRIEF_TIMEOUT_MS });
       if (isSuccess(exchange)) return null;
       // The body is left out of the log, since it may quote the URL.

@@ -1,7 +1,7 @@
 import { shorten } from "../contract/json.ts";
 import { HISTORY_MS } from "../contract/limits.ts";
 import type { Outcome } from "../core/effects.ts";
-import type { Exchange, HttpResponse } from "./http.ts";
+import type { Exchange, HttpResponse } from "./wire.ts";
 
 export type Trouble = Exclude<Outcome, { kind: "report" }>;
 

@@ -1,4 +1,6 @@
+import type { Cues, Exchange, SignedRequest } from "../dispatch/wire.ts";
 import type { Settings } from "../settings.ts";
+import type { Crowds } from "./crowds.ts";
 import type { Peers } from "./peers.ts";
 
 export type SqlValue = string | number | null;
@@ -7,6 +9,9 @@ export type SqlValue = string | number | null;
 export interface Platform {
   settings: Settings;
   peers: Peers;
+  /** Shared by the objects on this thread. */
+  crowds: Crowds;
+  transmit(request: SignedRequest, cues: Cues): Promise<Exchange>;
   now(): number;
   /** Returns a function that cancels the timer. A pending one keeps the object awake, and billed. */
   setTimer(delayMs: number, callback: () => void): () => void;

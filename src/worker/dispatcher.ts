@@ -1,15 +1,16 @@
 import { WorkerEntrypoint } from "cloudflare:workers";
 import type { Alert, AlertSummary } from "../contract/messages.ts";
 import type { CancelCall, FollowCall, GateCall, GateOutcome, Outcome, StartCall } from "../core/effects.ts";
-import { type Cue, createDispatch, type Dispatch, type NotifyFailure, type Started } from "../dispatch/dispatch.ts";
+import { createDispatch, type Dispatch, type NotifyFailure } from "../dispatch/dispatch.ts";
+import type { Wire } from "../dispatch/wire.ts";
 import { type Env, settingsOf } from "../settings.ts";
 
 /** Where the objects hand over whatever is to be sent. */
 export class Dispatcher extends WorkerEntrypoint<Env> implements Dispatch {
   readonly #dispatch = createDispatch(settingsOf(this.env), (request) => fetch(request));
 
-  start(call: StartCall, cue: Cue): Promise<Started> {
-    return this.#dispatch.start(call, cue);
+  start(call: StartCall, wire: Wire): Promise<Outcome> {
+    return this.#dispatch.start(call, wire);
   }
 
   gate(call: GateCall): Promise<GateOutcome> {

@@ -1,4 +1,6 @@
 import { DurableObject } from "cloudflare:workers";
+import { transmit } from "../dispatch/wire.ts";
+import { Crowds } from "../objects/crowds.ts";
 import { DirectoryHost } from "../objects/directory.ts";
 import { KeyringHost } from "../objects/keyring.ts";
 import { LaneHost } from "../objects/lane.ts";
@@ -7,6 +9,8 @@ import type { Platform, SqlValue } from "../objects/platform.ts";
 import { SubscriptionHost } from "../objects/subscription/host.ts";
 import { type Env, settingsOf } from "../settings.ts";
 import { peersOf } from "./peers.ts";
+
+const crowds = new Crowds();
 
 type Host = object & { alarm?(scheduledTime: number): Promise<void> };
 
@@ -49,6 +53,8 @@ function platformOf(ctx: DurableObjectState, env: Env): Platform {
   return {
     settings,
     peers: peersOf(ctx, settings),
+    crowds,
+    transmit: (request, cues) => transmit(fetch, request, cues),
     now: () => Date.now(),
     setTimer: (delayMs, callback) => {
       const timer = setTimeout(callback, delayMs);

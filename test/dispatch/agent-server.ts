@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { stripVTControlCharacters } from "node:util";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { createDispatch } from "../../src/dispatch/dispatch.ts";
+import { transmit } from "../../src/dispatch/wire.ts";
 import { settingsOf } from "../../src/settings.ts";
 import { SIGNING_KEY, startBelfry } from "../support/belfry.ts";
 import { HANDLED, startReceiver } from "../support/receiver.ts";
@@ -108,7 +109,7 @@ export function callTo(target, payload) {
     ...call,
     async start({ uncertain = false, firedMsAgo = 0, timeoutMs = 30_000 } = {}) {
       const delivery = { payload, schedule: { firedAt: new Date(Date.now() - firedMsAgo).toISOString() } };
-      return (await dispatch.start({ ...call, delivery, uncertain, timeoutMs }, async () => true)).outcome;
+      return dispatch.start({ ...call, delivery, uncertain, timeoutMs }, (request) => transmit(fetch, request));
     },
   };
 }

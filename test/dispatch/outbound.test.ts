@@ -5,6 +5,7 @@ import { REPLIES } from "../../src/contract/schemas/replies.ts";
 import { report } from "../../src/contract/schemas/report.ts";
 import { urlObjection } from "../../src/contract/urls.ts";
 import { createDispatch } from "../../src/dispatch/dispatch.ts";
+import { transmit } from "../../src/dispatch/wire.ts";
 import { checkSettings, settingsOf } from "../../src/settings.ts";
 import { NOON, subscriptionAtNoon } from "../core/subscription.ts";
 import { awkwardValue, objectWith } from "../support/arbitraries.ts";
@@ -12,7 +13,11 @@ import { awkwardValue, objectWith } from "../support/arbitraries.ts";
 // Every fetch here is a fake: no request leaves the process.
 const SECRETS = { BELFRY_TOKEN: "t".repeat(16), BELFRY_SIGNING_KEY: "k".repeat(16) };
 const settings = settingsOf(SECRETS);
-const now = async () => true;
+
+function dispatchOver(fetch) {
+  const dispatch = createDispatch(settings, fetch);
+  return { ...dispatch, start: (call, cues?) => dispatch.start(call, (request) => transmit(fetch, request, cues)) };
+}
 
 const REFUSED = [
   "http://example.com/",
@@ -36,7 +41,7 @@ describe("the URL rules", () => {
   test.for(REFUSED)("refuse %s, and nothing is fetched for it by any kind of call", async (url) => {
     expect(urlObjection(url, settings.urlRules)).toEqual(expect.any(String));
     const fetched = [];
-    const dispatch = createDispatch(settings, async (request) => fetched.push(request.url) && new Response());
+    const dispatch = dispatchOver(async (request) => fetched.push(request.url) && new Response());
     const start = subscriptionAtNoon().start();
     for (const type of ["webhook", "engine", "a2a", "langgraph"]) {
       const call = {
@@ -45,7 +50,7 @@ describe("the URL rules", () => {
         statusUrl: url,
         cancelUrl: url,
       };
-      expect((await dispatch.start(call, now)).outcome).toMatchObject({ kind: "failed", reason: "forbidden_url" });
+      expect(await dispatch.start(call)).toMatchObject({ kind: "failed", reason: "forbidden_url" });
       await dispatch.gate(call);
       await dispatch.cancel(call);
       if (type !== "webhook") await dispatch.poll(call);
@@ -74,19 +79,18 @@ describe("the URL rules", () => {
 
   test("hold past a redirect, which is not followed", async () => {
     const modes = [];
-    const dispatch = createDispatch(
-      settings,
+    const dispatch = dispatchOver(
       async ({ redirect }) => modes.push(redirect) && Response.redirect("https://localhost/"),
     );
-    expect((await dispatch.start(subscriptionAtNoon().start(), now)).outcome.reason).toBe("redirect");
+    expect((await dispatch.start(subscriptionAtNoon().start())).reason).toBe("redirect");
     expect(modes).toEqual(["manual"]);
   });
 });
 
 test("a request that is called off before its instant is never sent", async () => {
   const fetched = [];
-  const dispatch = createDispatch(settings, async (request) => fetched.push(request) && new Response());
-  await dispatch.start(subscriptionAtNoon().start(), async () => false);
+  const dispatch = dispatchOver(async (request) => fetched.push(request) && new Response());
+  await dispatch.start(subscriptionAtNoon().start(), { send: Promise.resolve(false) });
   expect(fetched).toEqual([]);
 });
 
@@ -112,16 +116,13 @@ test.for(["webhook", "engine"])("whatever a %s answers, its run stays well-forme
   );
 
   const property = fc.asyncProperty(body, status, retryAfter, async (body, status, retryAfter) => {
-    const dispatch = createDispatch(
-      settings,
-      async () => new Response(body, { status, headers: { "retry-after": retryAfter } }),
-    );
+    const dispatch = dispatchOver(async () => new Response(body, { status, headers: { "retry-after": retryAfter } }));
     const subscription = subscriptionAtNoon({
       target: { type, url: "https://engine.example.com/" },
       timeoutSeconds: 60,
     });
     const call = subscription.start();
-    const { outcome } = await dispatch.start(call, now);
+    const outcome = await dispatch.start(call);
     subscription.at(NOON, { type: "replied", call, attempt: 1, sentAt: NOON, outcome });
     const [run] = subscription.runs();
     expect(REPLIES.getRun.parse(run).attempts[0].outcome).not.toBeNull();

@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { isActive, type Report } from "../../contract/run.ts";
 import type { Call, FollowCall, Outcome, StartCall } from "../../core/effects.ts";
-import type { Exchange, Http } from "../http.ts";
+import type { Http } from "../http.ts";
 import { isSuccess, jsonOf, pollTroubleOf, type Trouble, troubleOf, unreadable } from "../outcomes.ts";
+import type { Exchange } from "../wire.ts";
 import { messageOutcome, sendResult, statusOf, type Task, task, taskOutcome } from "./a2a-task.ts";
 import { type Adapter, BRIEF_TIMEOUT_MS } from "./adapter.ts";
 import { isTooLarge, maybeList, reported, TOO_LARGE } from "./agent-report.ts";

@@ -1,5 +1,6 @@
 import type { CancelCall, FollowCall, Outcome, StartCall } from "../../core/effects.ts";
-import type { Exchange, Http } from "../http.ts";
+import type { Http } from "../http.ts";
+import type { Exchange } from "../wire.ts";
 
 /** For a request that starts no work: a poll, a cancel, a gate or an alert. */
 export const BRIEF_TIMEOUT_MS = 30_000;

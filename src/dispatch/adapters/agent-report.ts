@@ -5,7 +5,7 @@ import { parse } from "../../contract/parse.ts";
 import { isActive, type Report } from "../../contract/run.ts";
 import { report as reportSchema } from "../../contract/schemas/report.ts";
 import type { Outcome } from "../../core/effects.ts";
-import type { Exchange } from "../http.ts";
+import type { Exchange } from "../wire.ts";
 
 /** Stands for a result that is too large even to be read. */
 export const TOO_LARGE = { truncated: true, excerpt: `Larger than ${LIMITS.requestBytes / 2 ** 20} MiB.` };

@@ -4,8 +4,8 @@ import { parse } from "../../contract/parse.ts";
 import { report } from "../../contract/schemas/report.ts";
 import { sameOrigin } from "../../contract/urls.ts";
 import type { Outcome } from "../../core/effects.ts";
-import type { HttpResponse } from "../http.ts";
 import { isSuccess, jsonOf, pollTroubleOf, troubleOf, unreadable } from "../outcomes.ts";
+import type { HttpResponse } from "../wire.ts";
 import { type Adapter, BRIEF_TIMEOUT_MS } from "./adapter.ts";
 
 /** Belfry's own protocol, in which every answer is a report. */

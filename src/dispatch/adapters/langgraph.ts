@@ -1,7 +1,8 @@
 import * as z from "zod";
 import type { Call, Outcome, StartCall } from "../../core/effects.ts";
-import type { Exchange, Http } from "../http.ts";
+import type { Http } from "../http.ts";
 import { isSuccess, jsonOf, pollTroubleOf, troubleOf, unreadable } from "../outcomes.ts";
+import type { Exchange } from "../wire.ts";
 import { type Adapter, BRIEF_TIMEOUT_MS } from "./adapter.ts";
 import { isTooLarge, reported, TOO_LARGE } from "./agent-report.ts";
 import {

@@ -1,8 +1,8 @@
 import { v5 as uuidV5 } from "uuid";
 import type { Call, StartCall } from "../../core/effects.ts";
 import { MINUTE } from "../../core/time.ts";
-import type { Exchange } from "../http.ts";
 import type { Trouble } from "../outcomes.ts";
+import type { Exchange } from "../wire.ts";
 
 // Agent servers do not deduplicate. So a run's work is filed under an id that follows from the run, and every start
 // begins with a look for that id. The look also tells a server that is down from a start that was lost, which the

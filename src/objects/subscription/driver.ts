@@ -133,6 +133,7 @@ export class Driver {
   }
 
   #plan(): void {
+    if (this.#isStopped) return;
     try {
       this.#getReadyForTick();
     } finally {
@@ -173,7 +174,10 @@ export class Driver {
   }
 
   #onInstant(): void {
-    if (this.#endLeadIfDue(this.#platform.now())) this.#plan();
+    const { now, setTimer } = this.#platform;
+    const quietInMs = this.#lead?.quietInMs() ?? 0;
+    // The send comes first, this object's and the crowd's. The next tick is at least a second away.
+    if (this.#endLeadIfDue(now())) setTimer(quietInMs, () => this.#plan());
     else this.apply({ type: "wake" });
   }
 
@@ -182,7 +186,7 @@ export class Driver {
     const lead = this.#lead;
     if (!lead || now < lead.dueAt) return false;
     this.#lead = null;
-    this.#store.leadMs = nextLeadMs(this.#store.leadMs, lead.neededMs(now));
+    this.#store.leadMs = lead.nextMs(this.#store.leadMs, now);
     const claim = lead.release(now, this.snapshot.definition);
     if (claim) this.snapshot = withClaim(this.snapshot, claim);
     return claim !== null;

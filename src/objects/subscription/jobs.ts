@@ -1,6 +1,7 @@
 import type { Effect, Errand, Outcome, StartCall } from "../../core/effects.ts";
 import type { News } from "../../core/events.ts";
 import type { Snapshot, State } from "../../core/model.ts";
+import type { Wire } from "../../dispatch/wire.ts";
 import { directoryOf, type Peers } from "../peers.ts";
 import type { Platform } from "../platform.ts";
 
@@ -14,9 +15,10 @@ const DISPATCHER_FAILED: Extract<Outcome, { kind: "unavailable" }> = {
 
 /** A start that is made ready before its time. */
 export interface Hold {
-  /** Resolves to true at the instant, or to false if the run is not to be sent after all. */
-  released: Promise<boolean>;
+  /** It is signed, and its claim is durable. */
   onReady(): void;
+  /** Resolves when its answer may be read, unless that is now. */
+  whenQuiet(): Promise<void> | undefined;
 }
 
 /** Performs effects, knows which are under way, and hands back what comes of each as news. */
@@ -69,11 +71,11 @@ export class Jobs {
   }
 
   /** Has the Dispatcher sign the request now, and returns what lets it go or calls it off. */
-  prepare(call: StartCall, onReady: () => void): (go: boolean) => void {
+  prepare(call: StartCall, hold: Hold): (go: boolean) => void {
     const { promise: released, resolve } = Promise.withResolvers<boolean>();
     // A call that fails while it is held has sent nothing. It must not cost the run an attempt, so a new one is made.
     let hasFailed = false;
-    const reply = this.#start(call, { released, onReady }).finally(() => {
+    const reply = this.#start(call, hold, released).finally(() => {
       hasFailed = true;
     });
     return (go) => {
@@ -92,22 +94,26 @@ export class Jobs {
     await Promise.all([...this.#underWay].filter(([key]) => /^(list|set-limit) /.test(key)).map(([, job]) => job));
   }
 
-  async #start(call: StartCall, hold?: Hold): Promise<News> {
-    const { peers, now } = this.#platform;
+  async #start(call: StartCall, hold?: Hold, released?: Promise<boolean>): Promise<News> {
+    const { peers, now, transmit } = this.#platform;
     const { promise: hungUp, resolve: hangUp } = Promise.withResolvers<void>();
     if (call.target.type === "webhook") this.#hangUps.set(call.runId, hangUp);
-    const cue = (moment: "send" | "hang-up"): Promise<boolean> => {
-      if (moment === "hang-up") return hungUp.then(() => true);
+    let sentAt: number | undefined;
+    const wire: Wire = (request) => {
       hold?.onReady();
-      return hold?.released ?? Promise.resolve(true);
+      const send = (released ?? Promise.resolve(true)).then((go) => {
+        sentAt ??= now();
+        return go;
+      });
+      return transmit(request, { send, read: hold?.whenQuiet, hangUp: hungUp });
     };
-    const { sentAt, outcome } = await peers
+    const outcome = await peers
       .dispatcher()
-      .start(call, cue)
-      .catch(() => ({ sentAt: now(), outcome: DISPATCHER_FAILED }));
+      .start(call, wire)
+      .catch(() => DISPATCHER_FAILED);
     hangUp();
     if (this.#hangUps.get(call.runId) === hangUp) this.#hangUps.delete(call.runId);
-    return { type: "replied", call, attempt: call.delivery.attempt, sentAt, outcome };
+    return { type: "replied", call, attempt: call.delivery.attempt, sentAt: sentAt ?? now(), outcome };
   }
 
   #begin(key: string, work: () => Promise<News>): void {

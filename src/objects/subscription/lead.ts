@@ -1,6 +1,7 @@
 import type { Definition } from "../../contract/definition.ts";
 import { decide } from "../../core/decide.ts";
 import type { StartCall } from "../../core/effects.ts";
+import { nextLeadMs, type Place, quietDelayMs, sendDelayMs } from "../../core/lead.ts";
 import type { Snapshot } from "../../core/model.ts";
 import type { Circumstances } from "../../core/step.ts";
 import { SECOND } from "../../core/time.ts";
@@ -33,6 +34,7 @@ export function rehearse(snapshot: Snapshot, circumstances: Circumstances): Rehe
 export class Lead {
   readonly dueAt: number;
   readonly #platform: Platform;
+  readonly #place: () => Place;
   #cancelTimer: () => void = () => {};
   #held: { claim: Claim; release(go: boolean): void } | null = null;
   #startedAt: number;
@@ -44,10 +46,11 @@ export class Lead {
     this.dueAt = dueAt;
     this.#platform = platform;
     this.#startedAt = this.#readyAt = platform.now();
+    this.#place = platform.crowds.join(dueAt, platform.now());
+    const sendAt = dueAt + sendDelayMs(this.#place());
     const wait = (): void => {
-      this.#cancelTimer = platform.setTimer(dueAt - platform.now(), () =>
-        platform.now() < dueAt ? wait() : onInstant(),
-      );
+      const onTimer = (): void => (platform.now() < dueAt ? wait() : onInstant());
+      this.#cancelTimer = platform.setTimer(sendAt - platform.now(), onTimer);
     };
     wait();
   }
@@ -61,15 +64,26 @@ export class Lead {
     this.#startedAt = Math.min(this.#startedAt, alarmTime);
   }
 
-  neededMs(now: number): number {
-    return (this.#readyAt ?? now) - this.#startedAt;
+  /** The lead for the next tick, from what this one needed. */
+  nextMs(leadMs: number, now: number): number {
+    return nextLeadMs(leadMs, (this.#readyAt ?? now) - this.#startedAt, this.#place().behind);
+  }
+
+  /** How long the others that are due at this instant still need the thread. */
+  quietInMs(): number {
+    return Math.max(this.dueAt + quietDelayMs(this.#place()) - this.#platform.now(), 0);
   }
 
   hold({ claim, call }: Rehearsal, jobs: Jobs): void {
     if (!this.#isMeasured) this.#readyAt = null;
     this.#isMeasured = true;
-    const release = jobs.prepare(call, () => {
-      this.#readyAt ??= this.#platform.now();
+    const { now, setTimer } = this.#platform;
+    const release = jobs.prepare(call, {
+      onReady: () => {
+        this.#readyAt ??= now();
+      },
+      whenQuiet: () =>
+        this.quietInMs() > 0 ? new Promise((resolve) => setTimer(this.quietInMs(), resolve)) : undefined,
     });
     this.#held = { claim, release };
   }

@@ -1,55 +1,29 @@
 import { BRIEF_TIMEOUT_MS } from "../../../src/dispatch/adapters/adapter.ts";
 import { isPassing, pollTroubleOf, troubleOf } from "../../../src/dispatch/outcomes.ts";
-import { SECOND } from "./clock.ts";
 import { injected } from "./faults.ts";
 import { remoteCall, transmit } from "./network.ts";
 
-const CALLED_OFF = { kind: "failed", reason: "forbidden_url", httpStatus: null, error: "It was called off." };
+const CALLED_OFF = { kind: "forbidden", error: "It was called off." };
 const TIMED_OUT = { kind: "timeout", error: "No answer in time." };
 
 /** Stands for `Dispatch`: it keeps its protocol with the objects, and asks simulated targets in place of HTTP. */
 export function dispatcherOf(runtime, caller) {
-  const { clock } = runtime;
+  const exchange = exchangeOn(runtime.clock);
   const method = (name, serve) => (given, extra) => {
     const call = structuredClone(given);
     return remoteCall(runtime, caller, name, (answer) => serve(call, (value) => answer({ value }), answer, extra));
   };
 
-  /** Asks the run's object, which never answers if it has died since. */
-  const ask = (cue, moment, then) =>
-    transmit(runtime, () =>
-      caller.resume(async () => {
-        const go = await cue(moment);
-        caller.send(() => transmit(runtime, () => then(go)));
-      }),
-    );
-
-  /** Gives `then` the target's answer when it comes: null for a 2xx, and otherwise the exchange that failed. */
-  const exchange = ({ status = 200, afterMs = 0, retryAfter = null }, timeoutMs, then) => {
-    if (afterMs >= timeoutMs) return clock.after(timeoutMs, () => then(TIMED_OUT));
-    const response = { kind: "response", status, text: "", cut: null, retryAfter };
-    const failure = status === "unreachable" ? { kind: status, error: "The connection failed." } : response;
-    return clock.after(afterMs, () => then(status < 300 ? null : failure));
-  };
-
   return {
-    start: method("start", (call, reply, _answer, cue) =>
-      ask(cue, "send", (go) => {
-        const sentAt = clock.now;
-        if (!go) return reply({ sentAt, outcome: CALLED_OFF });
-        const target = runtime.targetOf(call);
-        runtime.trace?.(caller.name, `SENT ${call.delivery.idempotencyKey}, attempt ${call.delivery.attempt}`);
-        runtime.oracle.sawDelivery(call);
-        target.deliveries.push({ ...call.delivery, sentAt });
-        const answer = target.onStart(call.delivery, call) ?? {};
-        const { report = { status: "completed" }, status: httpStatus = 200, afterMs = 0 } = answer;
-        const end = (failure) =>
-          reply({ sentAt, outcome: failure ? troubleOf(failure) : { kind: "report", report, httpStatus } });
-        exchange(answer, call.timeoutMs, end);
-        if (call.target.type === "webhook" && afterMs > SECOND) {
-          clock.after(SECOND, () => ask(cue, "hang-up", () => end(TIMED_OUT)));
-        }
-      }),
+    // In place of a signed request, the call itself goes down the object's wire, which is `transmitterOf` below.
+    start: method("start", (call, reply, _answer, wire) =>
+      transmit(runtime, () =>
+        caller.resume(async () => {
+          const { failure, report, httpStatus } = await wire(call);
+          const outcome = failure ? troubleOf(failure) : { kind: "report", report, httpStatus };
+          caller.send(() => transmit(runtime, () => reply(outcome)));
+        }),
+      ),
     ),
 
     gate: method("gate", (call, reply) => {
@@ -82,5 +56,44 @@ export function dispatcherOf(runtime, caller) {
         reply(failure && { error: troubleOf(failure).error, mayRetry: isPassing(troubleOf(failure)) });
       });
     }),
+  };
+}
+
+/** Stands for the HTTP request that an object sends for a start. It honours the same cues. */
+export function transmitterOf(runtime, sender) {
+  const { clock } = runtime;
+  return async (call, { send, read, hangUp }) => {
+    const { promise: ended, resolve: end } = Promise.withResolvers();
+    let isAborted = false;
+    hangUp.then(() => {
+      isAborted = true;
+      end({ failure: TIMED_OUT });
+    });
+    if (!(await send)) return { failure: CALLED_OFF };
+    if (isAborted) return ended;
+    sender.pendingCalls += 1;
+    sender.send(() => {
+      const target = runtime.targetOf(call);
+      runtime.trace?.(sender.name, `SENT ${call.delivery.idempotencyKey}, attempt ${call.delivery.attempt}`);
+      runtime.oracle.sawDelivery(call);
+      target.deliveries.push({ ...call.delivery, sentAt: clock.now });
+      const answer = target.onStart(call.delivery, call) ?? {};
+      const { report = { status: "completed" }, status: httpStatus = 200 } = answer;
+      exchangeOn(clock)(answer, call.timeoutMs, (failure) => sender.resume(() => end({ failure, report, httpStatus })));
+    });
+    const result = await ended;
+    sender.pendingCalls -= 1;
+    await read?.();
+    return result;
+  };
+}
+
+/** Gives `then` the target's answer when it comes: null for a 2xx, and otherwise the exchange that failed. */
+function exchangeOn(clock) {
+  return ({ status = 200, afterMs = 0, retryAfter = null }, timeoutMs, then) => {
+    if (afterMs >= timeoutMs) return clock.after(timeoutMs, () => then(TIMED_OUT));
+    const response = { kind: "response", status, text: "", cut: null, retryAfter };
+    const failure = status === "unreachable" ? { kind: status, error: "The connection failed." } : response;
+    return clock.after(afterMs, () => then(status < 300 ? null : failure));
   };
 }

@@ -1,5 +1,6 @@
 import { RuntimeAlarm } from "./alarm.ts";
 import { MINUTE, SECOND } from "./clock.ts";
+import { transmitterOf } from "./dispatcher.ts";
 import { injected } from "./faults.ts";
 import { peersOf } from "./network.ts";
 import { Storage } from "./storage.ts";
@@ -130,6 +131,8 @@ export class DurableObject {
     return {
       settings: runtime.settings,
       peers: peersOf(runtime, instance),
+      crowds: runtime.crowds,
+      transmit: transmitterOf(runtime, instance),
       now: () => clock.now,
       keepAlive: () => {},
       log: (entry) => runtime.log(entry, this.name),

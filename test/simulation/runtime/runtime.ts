@@ -1,4 +1,5 @@
 import { SWEEP_EVERY_MS } from "../../../src/core/watchdog.ts";
+import { Crowds } from "../../../src/objects/crowds.ts";
 import { DirectoryHost } from "../../../src/objects/directory.ts";
 import { LaneHost } from "../../../src/objects/lane.ts";
 import { NotifierHost } from "../../../src/objects/notifier.ts";
@@ -23,6 +24,7 @@ export class Violation extends Error {
 /** Cloudflare, as far as Belfry's objects can tell. */
 export class Runtime {
   settings = settingsOf({ NOTIFY_URL: "https://alerts.example.com/" });
+  crowds = new Crowds();
   faults = NO_FAULTS;
   downUntil = 0;
   hasCronTrigger = true;
