@@ -8,16 +8,38 @@ import { installPeers } from "./support/programs.ts";
 import { startReceiver } from "./support/receiver.ts";
 
 const IDLE_MS = 15_000;
-/** Belfry's lead has settled by then. The others are read from the same bursts. */
-const SETTLING_BURSTS = 3;
 
-const CONTENDERS: Record<string, { title: string; load(): Promise<Contender>; mostJobs?: number }> = {
+interface Entry {
+  title: string;
+  load(): Promise<Contender>;
+  leastJobs?: number;
+  mostJobs?: number;
+  mostBursts?: number;
+}
+
+/** For the peers that are far behind the best one, which keeps the run under half an hour. */
+const BRIEFLY = { leastJobs: 2, mostBursts: 3 };
+
+const CONTENDERS: Record<string, Entry> = {
   belfry: { title: "Belfry", load: async () => (await import("./peers/belfry.ts")).start },
   bullmq: { title: "BullMQ", load: async () => (await import("./peers/bullmq.ts")).start },
-  alarm: { title: "A bare alarm", load: async () => (await import("./peers/objects.ts")).onObjects("BareAlarm") },
-  agents: { title: "Agents SDK", load: async () => (await import("./peers/objects.ts")).onObjects("SdkAgent") },
-  // With 1,000, one burst is not over when the next is due.
-  temporal: { title: "Temporal", load: async () => (await import("./peers/temporal.ts")).start, mostJobs: 100 },
+  alarm: {
+    title: "A bare alarm",
+    load: async () => (await import("./peers/objects.ts")).onObjects("BareAlarm"),
+    ...BRIEFLY,
+  },
+  agents: {
+    title: "Agents SDK",
+    load: async () => (await import("./peers/objects.ts")).onObjects("SdkAgent"),
+    ...BRIEFLY,
+  },
+  // With 1,000, one burst would not be over when the next is due.
+  temporal: {
+    title: "Temporal",
+    load: async () => (await import("./peers/temporal.ts")).start,
+    ...BRIEFLY,
+    mostJobs: 100,
+  },
 };
 
 export interface LatenessOptions {
@@ -32,10 +54,12 @@ export async function lateness({ sizes, only, bursts, chart }: LatenessOptions):
   const bars = [];
   for (const count of sizes) {
     const rows = [];
-    for (const [name, { title, load, mostJobs = Infinity }] of Object.entries(CONTENDERS)) {
-      if (count > mostJobs || (only && !only.includes(name))) continue;
-      const all = await burstsOf(await load(), count, SETTLING_BURSTS + bursts);
-      const steady = all.slice(SETTLING_BURSTS);
+    for (const [name, { title, load, mostJobs = Infinity, leastJobs = 1, mostBursts = Infinity }] of Object.entries(
+      CONTENDERS,
+    )) {
+      if (count > mostJobs || count < leastJobs || (only && !only.includes(name))) continue;
+      const all = await burstsOf(await load(), count, 1 + Math.min(bursts, mostBursts));
+      const steady = all.slice(1);
       const p99s = steady.map((burst) => percentile(burst, 0.99));
       rows.push({
         "": title,

@@ -18,10 +18,13 @@ const TASKS = {
   deploy: ["node_modules/wrangler/bin/wrangler.js", "deploy"],
   lint: ["node_modules/@biomejs/biome/bin/biome", "check"],
   typecheck: ["node_modules/typescript/bin/tsc", "-b"],
+  bench: ["bench/main.ts"],
+  simulate: ["test/simulation/simulate.ts"],
+  "simulate:bugs": ["test/simulation/planted/hunt.ts"],
   build: ["scripts/build.ts"],
   prepare: ["scripts/build.ts", "--package"],
 };
-const NEED_A_BUILD = ["start", "test", "belfry", "deploy"];
+const NEED_A_BUILD = ["start", "test", "belfry", "deploy", "bench"];
 
 const [task, ...args] = process.argv.slice(2);
 if (!Object.hasOwn(TASKS, task))

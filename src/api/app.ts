@@ -40,7 +40,16 @@ app.use(async (context, next) => {
 });
 
 const tooLarge = refuse("too_large", `A request may have at most ${LIMITS.requestBytes / 2 ** 20} MiB.`);
-app.use(bodyLimit({ maxSize: LIMITS.requestBytes, onError: () => problemResponse(tooLarge) }));
+app.use(
+  bodyLimit({
+    maxSize: LIMITS.requestBytes,
+    // A client that is cut off while it sends sees a broken pipe, and not the reason. So it gets a moment to finish.
+    async onError({ req }) {
+      await req.raw.body?.pipeTo(new WritableStream(), { signal: AbortSignal.timeout(1000) }).catch(() => {});
+      return problemResponse(tooLarge);
+    },
+  }),
+);
 
 const routes = Object.entries(ROUTES).map(([name, route]) => ({
   name: name as RouteName,

@@ -25,7 +25,7 @@ export interface DefineRequest extends Proposal {
 
 export type Change = "created" | "updated" | "unchanged";
 
-const NOT_FOUND = refuse("not_found", "This agent has no subscription with this id.");
+const NOT_FOUND = refuse("not_found", "This agent has no such subscription.");
 
 /** A subscription's birth and death, kept in step with the Directory: whatever can fire is listed. */
 export class Registry {
