@@ -45,7 +45,10 @@ app.use(
     maxSize: LIMITS.requestBytes,
     // A client that is cut off while it sends sees a broken pipe, and not the reason. So it gets a moment to finish.
     async onError({ req }) {
-      await req.raw.body?.pipeTo(new WritableStream(), { signal: AbortSignal.timeout(1000) }).catch(() => {});
+      const patience = new AbortController();
+      const timer = setTimeout(() => patience.abort(), 1000);
+      await req.raw.body?.pipeTo(new WritableStream(), { signal: patience.signal }).catch(() => {});
+      clearTimeout(timer);
       return problemResponse(tooLarge);
     },
   }),

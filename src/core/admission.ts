@@ -74,7 +74,7 @@ export function newRun(step: Step, candidate: Candidate): ActiveRun {
     attempts: [],
     serverErrors: 0,
     outage: null,
-    uncertain: false,
+    uncertainSince: null,
     sentTo: null,
     statusUrl: null,
     cancelUrl: null,

@@ -1,7 +1,7 @@
 import type { Attempt, AttemptOutcome } from "../contract/run.ts";
 import { isActive } from "../contract/run.ts";
 import { backoffMs } from "./backoff.ts";
-import type { GateOutcome, Outcome } from "./effects.ts";
+import type { Errand, GateOutcome, Outcome } from "./effects.ts";
 import { queueErrand } from "./errands.ts";
 import type { News } from "./events.ts";
 import { abort, closeAttempt, finish } from "./finish.ts";
@@ -11,6 +11,7 @@ import { applyReport } from "./reports.ts";
 import { scheduledAtOf } from "./run-id.ts";
 import { scrubError } from "./secrets.ts";
 import { activeRun, type Step } from "./step.ts";
+import { nextDueAt } from "./ticks.ts";
 import { iso } from "./time.ts";
 
 type Reply = Extract<News, { type: "replied" }>;
@@ -47,11 +48,12 @@ export function applyReply(step: Step, reply: Reply): void {
       applyReport(step, run, outcome.report, "current");
       return;
     case "unavailable":
-      run.uncertain ||= outcome.uncertain;
+      if (outcome.uncertain) run.uncertainSince ??= step.now;
       stall(run, "target");
-      return backOff(step, run, reply.attempt, outcome.retryAfterMs);
+      backOff(step, run, reply.attempt, outcome.retryAfterMs);
+      return keepClearOfNextTick(step, run, step.now - reply.sentAt);
     case "error":
-      run.uncertain = true;
+      run.uncertainSince ??= step.now;
       run.serverErrors += 1;
       if (run.serverErrors >= step.definition.retry.maxAttempts) {
         return finish(step, run, { status: "failed", reason: "http_error", error });
@@ -74,16 +76,32 @@ function backOff({ now }: Step, run: ActiveRun, failures: number, retryAfterMs: 
   run.phase = { is: "backoff", until: now + Math.max(backoffMs(failures, run.id), retryAfterMs ?? 0) };
 }
 
+/**
+ * The next tick takes an unavailable run's place, unless it finds an attempt under way and is skipped as an overlap.
+ * So an attempt that is as slow to fail as the last one must not straddle it.
+ */
+function keepClearOfNextTick(step: Step, run: ActiveRun, lastAttemptMs: number): void {
+  if (run.phase.is !== "backoff" || run.cause === "backfill" || step.definition.catchUp.policy === "all") return;
+  const dueAt = nextDueAt(step);
+  if (run.phase.until < dueAt && run.phase.until + 2 * lastAttemptMs > dueAt)
+    run.phase = { is: "backoff", until: dueAt };
+}
+
 /** A run was stopped while its start was under way. Only now is it known where to cancel it. */
-function cancelStraggler(step: Step, { call, outcome }: Reply): void {
-  if (outcome.kind !== "report" || !isActive(outcome.report.status)) return;
-  const tick = scheduledAtOf(call.runId);
-  const status = step.past.between(tick, tick).find(({ id }) => id === call.runId)?.status;
-  if (status !== "cancelled" && status !== "failed") return;
+function cancelStraggler(step: Step, reply: Reply): void {
+  const { runId } = reply.call;
+  const tick = scheduledAtOf(runId);
+  const status = step.past.between(tick, tick).find(({ id }) => id === runId)?.status;
+  const errand = cancelErrandFor(reply);
+  if (errand && (status === "cancelled" || status === "failed")) queueErrand(step, `cancel ${runId}`, errand);
+}
+
+/** What stops the work that a reply tells of, if it tells of any. */
+export function cancelErrandFor({ call, outcome }: Reply): Errand | null {
+  if (outcome.kind !== "report" || !isActive(outcome.report.status)) return null;
   const { agent, subscription, runId, target } = call;
   const { statusUrl = null, cancelUrl = null } = outcome.report;
-  const cancel = { agent, subscription, runId, target, statusUrl, cancelUrl, reason: "requested" as const };
-  queueErrand(step, `cancel ${runId}`, { type: "cancel", call: cancel });
+  return { type: "cancel", call: { agent, subscription, runId, target, statusUrl, cancelUrl, reason: "requested" } };
 }
 
 /** A call that is on record but not under way was cut off by a crash or a deploy. It may have arrived. */
@@ -98,7 +116,7 @@ export function recoverLostCalls(step: Step): void {
       continue;
     }
     closeAttempt(step, run, "unavailable", { error: "Belfry restarted before it had recorded the target's answer." });
-    run.uncertain = true;
+    run.uncertainSince ??= step.now;
     stall(run, "crash");
     // At once the first time. After that with backoff, in case the send is what causes the crash.
     const attempt = run.attempts.at(-1)?.number ?? 1;

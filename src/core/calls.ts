@@ -14,7 +14,7 @@ export function startCall(step: Step, run: ActiveRun, attempt: number): StartCal
     ...callTo(step, run, definition.target),
     delivery: deliveryOf(step, run, "run.due", attempt),
     timeoutMs: Math.min(definition.timeoutSeconds ?? Infinity, LIMITS.requestSeconds) * SECOND,
-    uncertain: run.uncertain,
+    uncertainSince: run.uncertainSince,
     callback: { origin: deployment.publicUrl ?? state.origin, bornAt: state.bornAt },
   };
 }

@@ -4,11 +4,11 @@ import { giveUp, wantedUntil } from "./catch-up.ts";
 import { abort } from "./finish.ts";
 import { markFailing } from "./health.ts";
 import type { ActiveRun, Open, Snapshot } from "./model.ts";
-import { pollDelayMs } from "./reports.ts";
 import type { Step } from "./step.ts";
-import { NEVER, SECOND } from "./time.ts";
+import { clamp, MINUTE, NEVER, SECOND } from "./time.ts";
 
 /** A deadline that is noticed this late passed while Belfry was down, when no report could reach it. */
+const OUTAGE_MS = 2 * SECOND;
 const REPRIEVE_MS = 30 * SECOND;
 
 interface Deadline {
@@ -52,15 +52,26 @@ function follow(step: Step, run: ActiveRun, phase: Open): void {
   const { now } = step;
   const { at, reason, error } = deadlineOf(step, phase);
   let { reprievedUntil, pollAt } = phase;
-  if (now - at > REPRIEVE_MS && reprievedUntil < at) reprievedUntil = now + REPRIEVE_MS;
+  if (now - at > OUTAGE_MS && reprievedUntil < at) reprievedUntil = now + REPRIEVE_MS;
   if (Math.max(at, reprievedUntil) <= now) return abort(step, run, { status: "failed", reason, error });
 
   if (pollAt !== null && pollAt <= now && run.sentTo) {
     step.effects.push({ type: "poll", call: followCall(step, run, run.sentTo) });
-    pollAt = now + pollDelayMs(phase, now);
+    pollAt = nextPollAt(step, phase);
   }
   if (reprievedUntil !== phase.reprievedUntil || pollAt !== phase.pollAt)
     run.phase = { ...phase, reprievedUntil, pollAt };
+}
+
+/**
+ * After a quarter of the time that the run has been in this state: quick runs are seen to end soon, and long ones cost
+ * little. The last poll comes just before the deadline, so that work which was done in time does not fail.
+ */
+export function nextPollAt(step: Step, phase: Open): number {
+  const { now } = step;
+  const delayMs = Math.round(clamp((now - phase.since) / 4, SECOND, phase.status === "waiting" ? 5 * MINUTE : MINUTE));
+  const lastAt = deadlineOf(step, phase).at - SECOND;
+  return lastAt - now >= SECOND ? Math.min(now + delayMs, lastAt) : now + delayMs;
 }
 
 function deadlineOf({ definition }: Snapshot, { status, since, workedMs, leaseUntil }: Open): Deadline {

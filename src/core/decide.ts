@@ -1,4 +1,5 @@
 import { ok, type Result, refuse } from "../contract/problems.ts";
+import { alertWaiting } from "./alerts.ts";
 import { applyGateAnswer, applyReply, hasLostCall, recoverLostCalls } from "./attempts.ts";
 import { backfillWakeAt, continueBackfill, startBackfill } from "./backfill.ts";
 import { admitDueTicks, missTicksUpTo } from "./catch-up.ts";
@@ -126,6 +127,11 @@ function apply(step: Step, event: Event): Result<Requested | null> | undefined {
       break;
     case "slot-granted":
       takeSlot(step, event.runId);
+      // A Lane asks after a run that already holds its slot only while others wait for one.
+      alertWaiting(
+        step,
+        step.active.filter(({ id }) => id === event.runId),
+      );
       break;
     case "errand-done":
       completeErrand(step, event.number, event.mustWait);

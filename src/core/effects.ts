@@ -43,8 +43,8 @@ export interface GateCall extends Call {
 
 export interface StartCall extends GateCall {
   timeoutMs: number;
-  /** An earlier attempt may have been accepted. */
-  uncertain: boolean;
+  /** Since when an earlier attempt may have been accepted. */
+  uncertainSince: number | null;
   callback: { origin: string; bornAt: number };
 }
 

@@ -45,7 +45,7 @@ export function finish(step: Step, run: ActiveRun, { status, reason, error = nul
 /** Ends a run that its target may still be working on, and asks the target to stop. */
 export function abort(step: Step, run: ActiveRun, ending: Ending & { reason: RunReason }): void {
   const { sentTo } = run;
-  const mayBeWorking = run.phase.is !== "backoff" || run.uncertain;
+  const mayBeWorking = run.phase.is !== "backoff" || run.uncertainSince !== null;
   finish(step, run, ending);
   if (sentTo && sentTo.type !== "webhook" && mayBeWorking) {
     const call = { ...followCall(step, run, sentTo), reason: ending.reason };

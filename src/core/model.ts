@@ -122,8 +122,8 @@ export interface ActiveRun {
   serverErrors: number;
   /** Why the latest attempt did not get through. */
   outage: "target" | "crash" | null;
-  /** An attempt may have been accepted without our learning of it. */
-  uncertain: boolean;
+  /** When an attempt first ended that may have been accepted without our learning of it. */
+  uncertainSince: number | null;
   /** Where the latest attempt went. Polls and cancels go there too, whatever edits follow. */
   sentTo: Readonly<Omit<Target, "headers">> | null;
 

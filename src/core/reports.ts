@@ -3,14 +3,15 @@ import { type ActiveStatus, isActive, type Report, type RunReason } from "../con
 import { originOf, sameOrigin } from "../contract/urls.ts";
 import { spend } from "./budget.ts";
 import { closeSchedule, keepsDueTicks } from "./catch-up.ts";
+import { nextPollAt } from "./deadlines.ts";
 import type { Outcome } from "./effects.ts";
 import { abort, closeAttempt, finish } from "./finish.ts";
 import { appendLog } from "./log.ts";
 import type { ActiveRun, Open } from "./model.ts";
-import { scrub, scrubError } from "./secrets.ts";
+import { scrubError, scrubLines, scrubResult } from "./secrets.ts";
 import { activeRun, type Step } from "./step.ts";
 import { scheduleOf } from "./ticks.ts";
-import { clamp, MINUTE, SECOND } from "./time.ts";
+import { clamp, SECOND } from "./time.ts";
 
 const REASONS: Record<string, RunReason> = { failed: "reported", cancelled: "reported", skipped: "nothing_to_do" };
 
@@ -55,13 +56,13 @@ export function applyReport(step: Step, run: ActiveRun, report: Report, age: "cu
   run.executor ??= report.executor ?? null;
   run.statusUrl = report.statusUrl ?? run.statusUrl;
   run.cancelUrl = report.cancelUrl ?? run.cancelUrl;
-  if (report.result !== undefined && !isOutdated) run.result = scrub(definition, report.result);
-  if (report.logs) run.log = appendLog(run.log, scrub(definition, report.logs), report.logOffset);
+  if (report.result !== undefined && !isOutdated) run.result = scrubResult(definition, report.result);
+  if (report.logs) run.log = appendLog(run.log, scrubLines(definition, report.logs), report.logOffset);
   if (report.usage) addUsage(step, run, report.usage);
 
   if (isActive(status)) {
     const phase = isOutdated && run.phase.is === "open" ? run.phase : opened(step, run, status, report.leaseSeconds);
-    run.phase = { ...phase, pollAt: run.statusUrl === null ? null : step.now + pollDelayMs(phase, step.now) };
+    run.phase = { ...phase, pollAt: run.statusUrl === null ? null : nextPollAt(step, phase) };
     return;
   }
   if (status === "completed" && report.nextRunAt && run.cause !== "backfill") pace(step, Date.parse(report.nextRunAt));
@@ -95,11 +96,6 @@ function opened({ now }: Step, { phase }: ActiveRun, status: ActiveStatus, lease
   if ((status === "waiting") === (phase.status === "waiting")) return { ...phase, status, leaseUntil };
   const workedMs = phase.workedMs + (status === "waiting" ? now - phase.since : 0);
   return { ...phase, status, leaseUntil, since: now, workedMs };
-}
-
-/** A quarter of the time that the run has been in this state: quick runs are seen to end soon, long ones cost little. */
-export function pollDelayMs({ status, since }: Open, now: number): number {
-  return Math.round(clamp((now - since) / 4, SECOND, status === "waiting" ? 5 * MINUTE : MINUTE));
 }
 
 /** Reports give totals, so one that repeats or comes late adds nothing. */

@@ -6,10 +6,30 @@ import { LIMITS } from "../contract/limits.ts";
 const SHORTEST_SECRET = 8;
 const PUBLIC_HEADER = /^(accept.*|user-agent|cache-control)$/i;
 const BELFRY_CREDENTIAL = /\b(?:brt_|bfk_|whsec_)[\w+/=-]{20,}/g;
+const CREDENTIAL_HEADER = /auth|key|token|secret|pass|cookie|sig|cred|session/i;
+const CREDENTIAL_LENGTH = 16;
 
-/** Targets echo what they were sent, above all in errors. This keeps credentials out of the history. */
-export function scrub<Value>(definition: Definition, value: Value): Value {
-  return without(headerSecrets(definition), value) as Value;
+// Targets echo what they were sent, above all in errors. These keep credentials out of the history.
+
+export function scrubLines({ target }: Definition, lines: string[]): string[] {
+  const secrets = secretsIn(Object.entries(target.headers));
+  return lines.map((line) => without(secrets, line));
+}
+
+/** A result is data that the next run is given, so a header such as `X-Env: production` must not spoil it. */
+export function scrubResult({ target }: Definition, result: unknown): unknown {
+  const secrets = secretsIn(
+    Object.entries(target.headers).filter(
+      ([name, value]) => CREDENTIAL_HEADER.test(name) || value.length >= CREDENTIAL_LENGTH,
+    ),
+  );
+  const scrub = (value: unknown): unknown => {
+    if (typeof value === "string") return without(secrets, value);
+    if (Array.isArray(value)) return value.map(scrub);
+    if (!isRecord(value)) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, entry]) => [without(secrets, key), scrub(entry)]));
+  };
+  return scrub(result);
 }
 
 /** An error often quotes the path as well, which for many webhooks is the secret. */
@@ -19,23 +39,30 @@ export function scrubError(definition: Definition, error: string): string {
     const { pathname, search } = new URL(address.url);
     return [pathname, search.slice(1)].filter((part) => part.length >= SHORTEST_SECRET);
   });
-  return shorten(without([...headerSecrets(definition), ...paths], error) as string, LIMITS.errorLength);
+  return shorten(
+    without([...secretsIn(Object.entries(definition.target.headers)), ...paths], error),
+    LIMITS.errorLength,
+  );
 }
 
 /** Each value, and what follows a scheme such as `Bearer`. */
-function headerSecrets({ target }: Definition): string[] {
-  return Object.entries(target.headers)
+function secretsIn(headers: [string, string][]): string[] {
+  return headers
     .flatMap(([name, value]) => (PUBLIC_HEADER.test(name) ? [] : [value, value.replace(/^\w+ +/, "")]))
     .filter((secret) => secret.length >= SHORTEST_SECRET);
 }
 
-function without(secrets: string[], value: unknown): unknown {
-  if (typeof value === "string") {
-    return secrets
-      .reduce((text, secret) => text.replaceAll(secret, REDACTED), value)
-      .replace(BELFRY_CREDENTIAL, REDACTED);
+function without(secrets: string[], text: string): string {
+  const whole = secrets.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
+  return secrets.reduce(withoutCutEnd, whole).replace(BELFRY_CREDENTIAL, REDACTED);
+}
+
+/** An excerpt may have been cut in the middle of a secret. */
+function withoutCutEnd(text: string, secret: string): string {
+  if (!text.endsWith("…")) return text;
+  const head = secret.slice(0, 4);
+  for (let at = text.indexOf(head, text.length - secret.length); at >= 0; at = text.indexOf(head, at + 1)) {
+    if (secret.startsWith(text.slice(at, -1))) return `${text.slice(0, at)}${REDACTED}…`;
   }
-  if (Array.isArray(value)) return value.map((entry) => without(secrets, entry));
-  if (!isRecord(value)) return value;
-  return Object.fromEntries(Object.entries(value).map((entry) => without(secrets, entry) as [string, unknown]));
+  return text;
 }

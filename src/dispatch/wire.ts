@@ -33,7 +33,7 @@ export interface Cues {
   /** With false, the request is never sent. */
   send?: Promise<boolean>;
   /** Between the answer's head and its body. */
-  read?: () => Promise<void> | undefined;
+  read?: () => Promise<void>;
   hangUp?: Promise<void>;
 }
 

@@ -4,6 +4,7 @@ import type { Declaration, DeclaredSubscription } from "../contract/api.ts";
 import type { Definition, DefinitionInput } from "../contract/definition.ts";
 import { isRecord } from "../contract/json.ts";
 import { refuseFields } from "../contract/problems.ts";
+import { formatRedacted } from "./format.ts";
 import { type CronJob, type Crons, isRejected } from "./job.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 300;
@@ -55,7 +56,10 @@ export function declarationOf<Context>(
 ): Declaration {
   return {
     defaults: { target: { type: "engine", url, headers } },
-    subscriptions: Object.entries(crons).map(([id, job]) => ({ id, ...(isRejected(job) ? job : entryOf(job, url)) })),
+    subscriptions: Object.entries(crons).map(([id, job]) => ({
+      id,
+      ...(isRejected(job) ? { loadError: formatRedacted([job.loadError]) } : entryOf(job, url)),
+    })),
   };
 }
 

@@ -14,7 +14,11 @@ export interface ReporterOptions {
 }
 
 const REQUEST_MS = 10_000;
-const CLAIM_MS = 2000;
+/** Room for several tries: a claim whose reply was lost stands, and only this executor can make use of it. */
+const CLAIM_MS = 7000;
+const CLAIM_REQUEST_MS = 3000;
+/** How soon a renewal that failed is tried again, so that one gets through as soon as Belfry is back. */
+const RENEW_AGAIN_MS = 2000;
 /** After an outage, Belfry gives engines time to report before it counts their runs as lost. */
 const LAST_WORD_MS = 3_600_000;
 
@@ -41,7 +45,7 @@ export class Reporter {
   /** Resolves once the run is ours, and nobody else's. */
   async claim(cancelUrl: string | undefined): Promise<void> {
     try {
-      await persist(() => this.#post({ ...this.running, cancelUrl }), CLAIM_MS);
+      await persist(() => this.#post({ ...this.running, cancelUrl }, undefined, CLAIM_REQUEST_MS), CLAIM_MS);
     } catch (error) {
       // The subscription reaches the app under another origin. Renewals will still hear of a cancel.
       if (cancelUrl === undefined || !hasCode(error, "invalid_request")) throw error;
@@ -61,6 +65,7 @@ export class Reporter {
         await this.flush(signal);
       } catch (error) {
         if (isDismissal(error)) throw error;
+        renewAt = Math.min(renewAt, Date.now() + RENEW_AGAIN_MS);
         if (!signal.aborted) onFailure(error);
       }
     }
@@ -81,14 +86,14 @@ export class Reporter {
     await persist(send, LAST_WORD_MS, signal);
   }
 
-  async #post(report: Report, signal?: AbortSignal): Promise<void> {
+  async #post(report: Report, signal?: AbortSignal, timeoutMs = REQUEST_MS): Promise<void> {
     const { callback, fetch } = this.#options;
     const request = {
       url: callback.url,
       method: "POST",
       headers: { authorization: `Bearer ${callback.token}`, "content-type": "application/json" },
       body: JSON.stringify(report),
-      timeoutMs: REQUEST_MS,
+      timeoutMs,
       signal,
     };
     await exchange(request, fetch);

@@ -27,3 +27,7 @@ export interface Platform {
   /** Is stored together with the writes of the same turn. */
   setAlarm(at: number): void;
 }
+
+export function sleep({ setTimer }: Platform, delayMs: number): Promise<void> {
+  return new Promise((resolve) => setTimer(delayMs, resolve));
+}

@@ -38,3 +38,8 @@ test("it cannot get round it with many subscriptions, and can still edit those t
   expect((await call("PUT", "job-0", { ...DAILY, name: "edited" })).status).toBe(200);
   expect((await scene.api("PUT", `/v1/agents/${agent}`, { subscriptions: [] }, { token })).status).toBe(403);
 });
+
+test("it cannot be made without an agent, since it could then use many", async () => {
+  const { body } = await scene.api("POST", "/v1/keys", { name: "agent", access: "write", minIntervalSeconds: 60 });
+  expect(body.errors).toMatchObject([{ field: "agent" }]);
+});

@@ -109,7 +109,8 @@ export function callTo(target, payload) {
     ...call,
     async start({ uncertain = false, firedMsAgo = 0, timeoutMs = 30_000 } = {}) {
       const delivery = { payload, schedule: { firedAt: new Date(Date.now() - firedMsAgo).toISOString() } };
-      return dispatch.start({ ...call, delivery, uncertain, timeoutMs }, (request) => transmit(fetch, request));
+      const uncertainSince = uncertain ? Date.now() - firedMsAgo : null;
+      return dispatch.start({ ...call, delivery, uncertainSince, timeoutMs }, (request) => transmit(fetch, request));
     },
   };
 }

@@ -1,6 +1,7 @@
 import { Webhook } from "standardwebhooks";
 import { describe, expect, test } from "vitest";
 import { ACTIVE_STATUSES } from "../../src/contract/run.ts";
+import { apiAt } from "../support/belfry.ts";
 import { postReport, until, useScene } from "../support/scene.ts";
 
 const scene = useScene();
@@ -154,6 +155,13 @@ describe.concurrent("a report", () => {
       await report({ status: "completed", logs: Array.from({ length: 10_000 }, (_, n) => `line ${n}`) })
     ).body;
     expect(logs.slice(499)).toEqual(["line 499", "… 9500 more lines were not kept"]);
+  });
+
+  test("goes to the origin that registered the subscription, wherever it was edited from", async () => {
+    const job = await subscribe(() => ({ body: { status: "completed" } }));
+    await apiAt(scene.belfry.url.replace("127.0.0.1", "localhost"))("PATCH", job.path, { name: "edited" });
+    await job.runOnce();
+    expect(new URL(job.requests[0].body.callback.url).origin).toBe(scene.belfry.url);
   });
 
   test("ends a wait for its run", async () => {

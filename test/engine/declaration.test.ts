@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkJob } from "../../src/engine/declaration.ts";
+import { checkJob, declarationOf } from "../../src/engine/declaration.ts";
 import { createEngine, defineCron } from "../../src/engine/index.ts";
 
 const job = { schedule: "0 3 * * *", handler() {} };
@@ -36,4 +36,10 @@ test("createEngine checks jobs that are plain objects, and names the one at faul
   const crons = { fine: job, late: { ...job, schedule: "0 25 * * *" } };
   expect(() => createEngine({ agent: "app", crons })).toThrow(/^crons.late: schedule: /);
   expect(() => createEngine({ agent: "my app", crons: {} })).toThrow(/^agent: /);
+});
+
+test("a load error is declared without the secrets that it quotes", () => {
+  const crons = { report: { loadError: "report.ts: bad URL postgres://app:hunter2@db" } };
+  const [{ loadError }] = declarationOf(crons, "https://app.example.com/").subscriptions;
+  expect(loadError).toBe("report.ts: bad URL postgres://app:[redacted]@db");
 });

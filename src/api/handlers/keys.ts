@@ -12,6 +12,12 @@ export const keyHandlers: Handlers<"createKey" | "listKeys" | "deleteKey"> = {
     const { name, access, agent = null, target = null, minIntervalSeconds = null } = body;
     const objection = target && urlObjection(target.url, settings.urlRules);
     if (objection) return refuseField("target.url", objection);
+    if (minIntervalSeconds && !agent) {
+      return refuseField(
+        "agent",
+        'Required with "minIntervalSeconds", or the key could spread its runs over many agents.',
+      );
+    }
     const { id, key } = newApiKey();
     const record: Key = { id, name, access, agent, target, minIntervalSeconds, createdAt: iso(now()) };
     await peers.keyring().add(record, hashOfToken(key));

@@ -30,7 +30,7 @@ export const a2a: Adapter = {
     // The poll that follows fetches the artifacts, which a list leaves out.
     if (earlier.ok && earlier.value) return reported({ status: "running", ...handleOf(call, earlier.value) });
     if (!earlier.ok && earlier.code === undefined) return troubleBeforeStart(call, earlier.trouble);
-    if (!call.uncertain) return send(call, http);
+    if (call.uncertainSince === null) return send(call, http);
     // Never sent again: an agent that answers with a message, or has restarted, has done the work and kept no task.
     if (earlier.ok) return noTraceOfStart(call, `The agent has no task in the context ${uuidOf(call)}.`);
     const finding = `The agent could not list its tasks. ${earlier.trouble.error}`;

@@ -40,7 +40,7 @@ export const langgraph: Adapter = {
     const body = { thread_id: uuidOf(call), if_exists: "raise", metadata: labelsOf(call) };
     const made = await post(call, http, "/threads", body);
     if (hasStatus(made, 409)) {
-      if (call.uncertain) return noTraceOfStart(call, `The thread ${uuidOf(call)} has no run.`);
+      if (call.uncertainSince !== null) return noTraceOfStart(call, `The thread ${uuidOf(call)} has no run.`);
     } else if (!isSuccess(made)) {
       const trouble = troubleOf(made);
       return troubleBeforeStart(

@@ -22,14 +22,14 @@ export function uuidOf({ runId }: Call): string {
 /** Trouble with a request that starts no work is safe to try again, however it ended. */
 export function troubleBeforeStart(call: StartCall, trouble: Trouble): Trouble {
   const { error, httpStatus } = trouble;
-  if (trouble.kind === "failed") return call.uncertain ? unknownOutcome(error) : trouble;
+  if (trouble.kind === "failed") return call.uncertainSince === null ? trouble : unknownOutcome(error);
   const retryAfterMs = "retryAfterMs" in trouble ? trouble.retryAfterMs : null;
   return { kind: "unavailable", uncertain: false, retryAfterMs, error, httpStatus };
 }
 
 /** To find no trace of an earlier start does not prove that it was not accepted: look again, or give up. */
-export function noTraceOfStart({ delivery }: StartCall, finding: string): Trouble {
-  if (Date.now() - Date.parse(delivery.schedule.firedAt) >= IN_FLIGHT_MS) return unknownOutcome(finding);
+export function noTraceOfStart({ uncertainSince }: StartCall, finding: string): Trouble {
+  if (Date.now() - (uncertainSince ?? 0) >= IN_FLIGHT_MS) return unknownOutcome(finding);
   const error = `An earlier start may still be on its way. ${finding}`;
   return { kind: "unavailable", uncertain: true, retryAfterMs: null, httpStatus: null, error };
 }

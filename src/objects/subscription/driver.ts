@@ -1,6 +1,7 @@
 import type { Result } from "../../contract/problems.ts";
+import { cancelErrandFor } from "../../core/attempts.ts";
 import { type Decision, decide, nextDutyAt } from "../../core/decide.ts";
-import type { Event } from "../../core/events.ts";
+import type { Event, News } from "../../core/events.ts";
 import { nextLeadMs } from "../../core/lead.ts";
 import type { Snapshot } from "../../core/model.ts";
 import type { Circumstances } from "../../core/step.ts";
@@ -9,7 +10,7 @@ import { MINUTE, NEVER, SECOND } from "../../core/time.ts";
 import { Alarm } from "../alarm.ts";
 import type { Platform } from "../platform.ts";
 import type { History } from "./history.ts";
-import { Jobs } from "./jobs.ts";
+import { Jobs, runFarewell } from "./jobs.ts";
 import { Lead, rehearse } from "./lead.ts";
 import { Signal } from "./signal.ts";
 import { type SnapshotStore, withClaim } from "./store.ts";
@@ -36,9 +37,7 @@ export class Driver {
 
   constructor(platform: Platform, store: SnapshotStore, history: History, snapshot: Snapshot) {
     this.snapshot = snapshot;
-    this.jobs = new Jobs(platform, (news) => {
-      if (!this.#isStopped) news ? this.apply(news) : this.#plan();
-    });
+    this.jobs = new Jobs(platform, (news) => this.#onNews(news));
     this.changed = new Signal(platform);
     this.#platform = platform;
     this.#store = store;
@@ -109,6 +108,12 @@ export class Driver {
     this.changed.fire();
   }
 
+  #onNews(news: News | null): void {
+    if (!this.#isStopped) return news ? void this.apply(news) : this.#plan();
+    const cancel = news?.type === "replied" && cancelErrandFor(news);
+    if (cancel) runFarewell(this.#platform, cancel, this.snapshot.state, 0);
+  }
+
   #circumstances(now: number): Circumstances {
     return { now, deployment: this.#platform.settings, past: this.#history, isCalling: this.jobs.isCalling };
   }
@@ -174,10 +179,10 @@ export class Driver {
   }
 
   #onInstant(): void {
-    const { now, setTimer } = this.#platform;
-    const quietInMs = this.#lead?.quietInMs() ?? 0;
+    const { now, keepAlive } = this.#platform;
+    const lead = this.#lead;
     // The send comes first, this object's and the crowd's. The next tick is at least a second away.
-    if (this.#endLeadIfDue(now())) setTimer(quietInMs, () => this.#plan());
+    if (lead && this.#endLeadIfDue(now())) keepAlive(lead.whenQuiet().then(() => this.#plan()));
     else this.apply({ type: "wake" });
   }
 

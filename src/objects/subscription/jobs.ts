@@ -1,9 +1,10 @@
+import { backoffMs } from "../../core/backoff.ts";
 import type { Effect, Errand, Outcome, StartCall } from "../../core/effects.ts";
 import type { News } from "../../core/events.ts";
 import type { Snapshot, State } from "../../core/model.ts";
 import type { Wire } from "../../dispatch/wire.ts";
 import { directoryOf, type Peers } from "../peers.ts";
-import type { Platform } from "../platform.ts";
+import { type Platform, sleep } from "../platform.ts";
 
 const DISPATCHER_FAILED: Extract<Outcome, { kind: "unavailable" }> = {
   kind: "unavailable",
@@ -13,12 +14,15 @@ const DISPATCHER_FAILED: Extract<Outcome, { kind: "unavailable" }> = {
   error: "Belfry was interrupted while it waited for the target's answer.",
 };
 
+const ASK_GATE_AGAIN_MS = 5000;
+const FAREWELL_TRIES = 6;
+
 /** A start that is made ready before its time. */
 export interface Hold {
   /** It is signed, and its claim is durable. */
   onReady(): void;
-  /** Resolves when its answer may be read, unless that is now. */
-  whenQuiet(): Promise<void> | undefined;
+  /** Resolves when its answer may be read. */
+  whenQuiet(): Promise<void>;
 }
 
 /** Performs effects, knows which are under way, and hands back what comes of each as news. */
@@ -57,10 +61,14 @@ export class Jobs {
         return this.#begin(`call ${runId}`, () => this.#start(effect.call));
       case "gate":
         return this.#begin(`call ${runId}`, async () => {
+          // Belfry's own failure is not the gate's. With no news, the gate is asked again, as after a crash.
           const outcome = await peers
             .dispatcher()
             .gate(effect.call)
-            .catch(() => ({ error: DISPATCHER_FAILED.error }));
+            .catch(async (error) => {
+              await sleep(this.#platform, ASK_GATE_AGAIN_MS);
+              throw error;
+            });
           return { type: "gate-answered", runId, outcome };
         });
       case "poll":
@@ -136,8 +144,20 @@ export class Jobs {
   }
 }
 
+/** For a deleted subscription, which has nowhere to store an errand. It is tried for about half a minute. */
+export function runFarewell(platform: Platform, errand: Errand, state: Readonly<State>, revision: number): void {
+  const persist = async (): Promise<void> => {
+    for (let tries = 1; tries <= FAREWELL_TRIES; tries++) {
+      if (tries > 1) await sleep(platform, backoffMs(tries - 1, state.id));
+      const [{ status }] = await Promise.allSettled([runErrand(platform.peers, errand, state, revision)]);
+      if (status === "fulfilled") return;
+    }
+  };
+  platform.keepAlive(persist());
+}
+
 /** Resolves to false if what the errand asks for has yet to come. */
-export function runErrand(peers: Peers, errand: Errand, state: Readonly<State>, revision: number): Promise<unknown> {
+function runErrand(peers: Peers, errand: Errand, state: Readonly<State>, revision: number): Promise<unknown> {
   const { agent, id, bornAt } = state;
   switch (errand.type) {
     case "list":

@@ -5,7 +5,7 @@ import { nextLeadMs, type Place, quietDelayMs, sendDelayMs } from "../../core/le
 import type { Snapshot } from "../../core/model.ts";
 import type { Circumstances } from "../../core/step.ts";
 import { SECOND } from "../../core/time.ts";
-import type { Platform } from "../platform.ts";
+import { type Platform, sleep } from "../platform.ts";
 import type { Jobs } from "./jobs.ts";
 import type { Claim } from "./store.ts";
 
@@ -41,6 +41,7 @@ export class Lead {
   /** null while the first request is being made ready. */
   #readyAt: number | null;
   #isMeasured = false;
+  #quiet: Promise<void> | undefined;
 
   constructor(platform: Platform, dueAt: number, onInstant: () => void) {
     this.dueAt = dueAt;
@@ -66,24 +67,25 @@ export class Lead {
 
   /** The lead for the next tick, from what this one needed. */
   nextMs(leadMs: number, now: number): number {
-    return nextLeadMs(leadMs, (this.#readyAt ?? now) - this.#startedAt, this.#place().behind);
+    return nextLeadMs(leadMs, (this.#readyAt ?? now) - this.#startedAt, this.#place());
   }
 
-  /** How long the others that are due at this instant still need the thread. */
-  quietInMs(): number {
-    return Math.max(this.dueAt + quietDelayMs(this.#place()) - this.#platform.now(), 0);
+  /** Resolves when the others that are due at this instant are done with the thread. One timer serves all who ask. */
+  whenQuiet(): Promise<void> {
+    const delayMs = this.dueAt + quietDelayMs(this.#place()) - this.#platform.now();
+    this.#quiet ??= sleep(this.#platform, Math.max(delayMs, 0));
+    return this.#quiet;
   }
 
   hold({ claim, call }: Rehearsal, jobs: Jobs): void {
     if (!this.#isMeasured) this.#readyAt = null;
     this.#isMeasured = true;
-    const { now, setTimer } = this.#platform;
+    const { now } = this.#platform;
     const release = jobs.prepare(call, {
       onReady: () => {
         this.#readyAt ??= now();
       },
-      whenQuiet: () =>
-        this.quietInMs() > 0 ? new Promise((resolve) => setTimer(this.quietInMs(), resolve)) : undefined,
+      whenQuiet: () => this.whenQuiet(),
     });
     this.#held = { claim, release };
   }

@@ -11,7 +11,7 @@ import { directoryOf } from "../peers.ts";
 import type { Platform } from "../platform.ts";
 import { Driver } from "./driver.ts";
 import { History } from "./history.ts";
-import { runErrand } from "./jobs.ts";
+import { runFarewell } from "./jobs.ts";
 import { SUBSCRIPTION_MIGRATIONS } from "./schema.ts";
 import { SnapshotStore } from "./store.ts";
 
@@ -89,7 +89,8 @@ export class Registry {
     }
     // An edit through the API leaves a declared subscription declared: its code will overwrite it, or remove it.
     const source = request.source === "declared" ? "declared" : state.source;
-    if (!request.dryRun) opened.value.apply({ type: "define", definition, source, origin: request.origin });
+    const origin = request.isPatch ? state.origin : request.origin;
+    if (!request.dryRun) opened.value.apply({ type: "define", definition, source, origin });
     return ok(isSame && source === state.source ? "unchanged" : "updated");
   }
 
@@ -115,7 +116,7 @@ export class Registry {
 
   /** Erased first and unlisted second. What the farewells fail to reach is found by the watchdog or a Lane's audit. */
   async remove(name: SubscriptionName): Promise<void> {
-    const { peers, now, keepAlive } = this.#platform;
+    const { peers, now } = this.#platform;
     const snapshot = this.#driver?.snapshot;
     this.#driver?.stop();
     this.#driver = null;
@@ -123,10 +124,9 @@ export class Registry {
     await this.#database.destroy();
 
     if (snapshot) {
-      const errands = farewellErrands(snapshot, this.#circumstances());
-      keepAlive(
-        Promise.allSettled(errands.map(({ errand, number }) => runErrand(peers, errand, snapshot.state, number))),
-      );
+      for (const { errand, number } of farewellErrands(snapshot, this.#circumstances())) {
+        runFarewell(this.#platform, errand, snapshot.state, number);
+      }
     }
     await Promise.allSettled([directoryOf(peers, name).remove(name, this.#lastBornAt)]);
   }

@@ -134,7 +134,7 @@ export class DurableObject {
       crowds: runtime.crowds,
       transmit: transmitterOf(runtime, instance),
       now: () => clock.now,
-      keepAlive: () => {},
+      keepAlive: (work) => work.catch((error) => runtime.caught(error, this.name)),
       log: (entry) => runtime.log(entry, this.name),
       setTimer: (delayMs, callback) => this.#setTimer(instance, delayMs, callback),
       sql(query, ...params) {

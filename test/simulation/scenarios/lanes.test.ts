@@ -72,3 +72,10 @@ test("once the key is taken away, a run that still gets a slot counts against th
   await world.until("09:31");
   expect(await job.history()).toEqual(["08:00 completed", "09:00 queued", "09:30 running"]);
 });
+
+test("a holder that waits for a person while others wait for its slot raises one alert", async () => {
+  const { world, holder } = await line();
+  await holder.report(holder.target.deliveries[0].runId, { status: "waiting" });
+  await world.until("08:30");
+  expect(world.alerts).toMatchObject([{ type: "subscription.waiting", subscription: holder.name.id }]);
+});

@@ -65,3 +65,35 @@ test("a run is polled to its end, less and less often", async () => {
   expect(await ending()).toMatch(/^completed null at 08:30/);
   expect(polls).toBeLessThan(60);
 });
+
+test("a lease that ran out in a short outage of Belfry can still be renewed", async () => {
+  const { world, reportAt, ending } = await accepted({}, { leaseSeconds: 60 });
+  await world.until("08:00:10");
+  await world.downUntil("08:01:15");
+  await reportAt("08:01:20", { status: "completed" });
+  expect(await ending()).toBe("completed null at 08:01:20");
+});
+
+test("polled work that ends shortly before its timeout is seen to complete", async () => {
+  const { world, job, ending } = await accepted({}, { statusUrl: `${TARGET_URL}/status` });
+  job.target.onPoll = () => ({ report: { status: world.now < world.instant("08:59:58") ? "running" : "completed" } });
+  expect(await ending()).toMatch(/^completed/);
+});
+
+test("a deletion's cancellation is tried again", async () => {
+  const { world, job } = await accepted({});
+  job.target.onCancel = () => ({ status: job.target.cancellations.length < 3 ? 503 : 200 });
+  await job.delete();
+  await world.until("08:05");
+  expect(job.target.cancellations).toHaveLength(3);
+});
+
+test("work that is accepted only after its subscription was deleted is cancelled", async () => {
+  const world = new World();
+  const onStart = () => ({ afterMs: 5000, report: { status: "running", cancelUrl: `${TARGET_URL}/cancel` } });
+  const job = await world.register({ cron: "0 8 * * *", target: { type: "engine" } }, { onStart });
+  await world.until("08:00:01");
+  await job.delete();
+  await world.until("08:01");
+  expect(job.target.cancellations).toHaveLength(1);
+});

@@ -60,3 +60,10 @@ test("a target that hangs does not delay the next tick", async () => {
   expect(job.sent).toEqual(["07:31", "07:32", "07:33", "07:34"]);
   expect(await job.history()).toEqual(["07:31 failed timeout", "07:32 running", "07:33 running", "07:34 running"]);
 });
+
+test("attempts that are slow to fail never cost the next tick", async () => {
+  const world = new World();
+  const job = await world.register({ cron: "*/2 * * * *" }, { onStart: () => ({ status: 522, afterMs: 20_000 }) });
+  await world.until("10:00");
+  expect((await job.read()).counters).toMatchObject({ skipped: 0, failed: 74 });
+});
