@@ -8,11 +8,7 @@ export const FIRST_LEAD_MS = 4000;
 
 /** What one object takes of its thread: to start cold and claim a tick, and to send it. Measured on the local runtime. */
 const CLAIM_MS = 4;
-const SEND_MS = 0.17;
-/** These open the connections that the rest go on to use. */
-const SENT_AT_ONCE = 24;
-/** For each in a crowd, time left between the last claim and the instant: for stragglers, and to collect garbage. */
-const SETTLE_MS = 1;
+const SEND_MS = 0.15;
 /** Less than the shortest interval, and the shortest timeout. */
 const LONGEST_QUIET_MS = 700;
 
@@ -22,18 +18,12 @@ export interface Place {
   behind: number;
 }
 
-const ALONE: Place = { ahead: 0, behind: 0 };
-
 /**
  * How long before its next tick an object should wake, given how long it needed to be ready for this one, and how
  * many have to get ready after it. Waiting is billed, so the lead shrinks when it can: by halves, since crowds return.
  */
-export function nextLeadMs(leadMs: number, neededMs: number, { ahead, behind }: Place = ALONE): number {
-  const wantedMs = Math.max(
-    neededMs * 2,
-    SHORTEST_LEAD_MS + behind * CLAIM_MS + (ahead + behind) * SETTLE_MS,
-    leadMs / 2,
-  );
+export function nextLeadMs(leadMs: number, neededMs: number, behind = 0): number {
+  const wantedMs = Math.max(neededMs * 2, SHORTEST_LEAD_MS + behind * CLAIM_MS, leadMs / 2);
   return Math.round(clamp(wantedMs, SHORTEST_LEAD_MS, LONGEST_LEAD_MS));
 }
 
@@ -42,7 +32,7 @@ export function nextLeadMs(leadMs: number, neededMs: number, { ahead, behind }: 
  * request, and then opens a connection for each. In single file, the first leave at once and the rest reuse theirs.
  */
 export function sendDelayMs({ ahead }: Place): number {
-  return Math.floor(Math.max(ahead - SENT_AT_ONCE, 0) * SEND_MS);
+  return Math.floor(ahead * SEND_MS);
 }
 
 /** How long after the instant the crowd has surely left. Until then, reading and storing answers would hold it up. */

@@ -67,7 +67,7 @@ export class Lead {
 
   /** The lead for the next tick, from what this one needed. */
   nextMs(leadMs: number, now: number): number {
-    return nextLeadMs(leadMs, (this.#readyAt ?? now) - this.#startedAt, this.#place());
+    return nextLeadMs(leadMs, (this.#readyAt ?? now) - this.#startedAt, this.#place().behind);
   }
 
   /** Resolves when the others that are due at this instant are done with the thread. One timer serves all who ask. */
