@@ -133,7 +133,7 @@ describe.concurrent("a subscription", () => {
 });
 
 describe.concurrent("the list", () => {
-  test("pages through every shard in order, and filters and searches", async () => {
+  test("pages through every shard in order, and filters and searches", async ({ expect }) => {
     const ids = Array.from({ length: 45 }, (_, n) => `job-${String(n).padStart(2, "0")}`);
     const subscriptions = ids.map((id, n) => ({ id, enabled: n % 9 !== 0, name: n === 7 ? "Résumé du MATIN" : null }));
     await scene.api("PUT", "/v1/agents/many", { defaults: { ...FAR_OFF, target }, subscriptions });
