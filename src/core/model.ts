@@ -86,7 +86,6 @@ export type Phase = Readonly<
 export interface Open {
   is: "open";
   status: ActiveStatus;
-  acceptedAt: number;
   /** When the status last changed to or from `waiting`. */
   since: number;
   /** Time before `since` that counts against `timeoutSeconds`. */

@@ -85,7 +85,6 @@ function opened({ now }: Step, { phase }: ActiveRun, status: ActiveStatus, lease
     return {
       is: "open",
       status,
-      acceptedAt: now,
       since: now,
       workedMs: 0,
       leaseUntil,

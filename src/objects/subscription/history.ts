@@ -2,10 +2,10 @@ import { HISTORY_MS } from "../../contract/limits.ts";
 import type { FinalStatus, Run, RunStatus } from "../../contract/run.ts";
 import type { FinishedRun, Past, PastRun } from "../../core/model.ts";
 import { idFloor } from "../../core/run-id.ts";
+import { DAY_MS } from "../../schedule/calendar.ts";
 import type { Database } from "../database.ts";
 import type { SqlValue } from "../platform.ts";
 
-const DAY_MS = 86_400_000;
 const PRUNE_BATCH = 50_000;
 const PAGE_BYTES = 4 * 1024 * 1024;
 
