@@ -129,6 +129,8 @@ describe("the editor", () => {
     const { page, field, press, noteOf } = await open("/new?agent=errors");
     await field("Cron expression").fill("0 25 * * *");
     await noteOf("Cron expression").toContain('"25"');
+    // The next preview never answers: the error of the last one must not outlive its correction.
+    await page.route("**/v1/preview", () => {});
     await field("Cron expression").fill("5 6 L * *");
     expect([await field("Monthly").isChecked(), await field("Time").inputValue()]).toEqual([true, "06:05"]);
     await field("Id").fill("taken");

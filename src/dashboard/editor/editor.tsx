@@ -35,7 +35,7 @@ export function Editor({ initial, stored }: { initial: Form; stored?: Subscripti
     delayMs: TYPING_MS,
   });
   const scheduleErrors = [
-    ...(preview.error instanceof BelfryError ? preview.error.errors : []),
+    ...(preview.error instanceof BelfryError && !preview.isPending ? preview.error.errors : []),
     ...(request ? [] : reading.errors.filter(({ field }) => field === "cron" || field === "everySeconds")),
   ];
   const errors = { ...standingErrors(refusal, form), ...placeErrors(scheduleErrors) };
