@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { InvalidArgumentError } from "commander";
 import { messageOf } from "../client/errors.ts";
+import { readSeconds } from "../contract/duration.ts";
 import { UsageError } from "./exit.ts";
 import type { Address } from "./session.ts";
-import { UNIT_SECONDS } from "./terminal/time.ts";
 
 /** An agent's name has no slash, so the first one divides. */
 export function toAddress(text: string): Address {
@@ -26,20 +26,10 @@ export function toPort(text: string): number {
   return Number(text);
 }
 
-const DURATION_PART =
-  /(\d+(?:\.\d+)?) *(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?|$)(?![a-z]) */gy;
-
-/** `90`, `90s`, `15 min` or `1h30m`, in seconds. */
-export function toSeconds(given: string): number {
-  const text = given.trim().toLowerCase();
-  const parts = [...text.matchAll(DURATION_PART)];
-  // In "1h30", the 30 is not meant as seconds.
-  const lacksUnit = parts.length > 1 && parts.at(-1)?.[2] === "";
-  if (text === "" || lacksUnit || parts.map(([part]) => part).join("") !== text) {
-    throw new InvalidArgumentError("Give seconds, or a time with the units s, m, h and d, such as 90s or 1h30m.");
-  }
-  const secondsOf = (unit = ""): number => UNIT_SECONDS[(unit[0] ?? "s") as keyof typeof UNIT_SECONDS];
-  return Math.round(parts.reduce((sum, [, count, unit]) => sum + Number(count) * secondsOf(unit), 0) * 1000) / 1000;
+export function toSeconds(text: string): number {
+  const seconds = readSeconds(text);
+  if (seconds !== null) return seconds;
+  throw new InvalidArgumentError("Give seconds, or a time with the units s, m, h and d, such as 90s or 1h30m.");
 }
 
 export function toList(text: string, earlier: string[] = []): string[] {

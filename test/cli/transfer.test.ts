@@ -61,6 +61,14 @@ test("apply lifts no pause, and deletes nothing without --prune", async () => {
   expect((await apply(copy, file, " --prune")).removed).toEqual(["kept/old"]);
 });
 
+test("apply leaves an agent's rejected entries in sight", async () => {
+  const subscriptions = [{ id: "good" }, { id: "bad", cron: "0 25 * * *" }];
+  const { rejected } = await copy.client.declare("mixed", { defaults: yearly, subscriptions });
+  const applied = await apply(copy, [{ agent: "mixed", id: "new", source: "declared", ...yearly }]);
+  expect(applied).toMatchObject({ created: ["mixed/new"], rejected: [] });
+  expect(await copy.client.getAgent("mixed")).toMatchObject({ subscriptions: 2, rejected });
+});
+
 test("a file with a mistake changes nothing, and each mistake is named", async () => {
   const entry = { agent: "typo", id: "fine", ...yearly };
   const file = [entry, { ...entry, id: "zone", timeZone: "UTC" }, entry];

@@ -1,4 +1,4 @@
-export const UNIT_SECONDS = { d: 86_400, h: 3600, m: 60, s: 1 };
+import { unitsOf } from "../../contract/duration.ts";
 
 /** `2027-01-04 08:00:00`, in this machine's zone unless another is given. */
 export function localTime(time: string | number, timeZone?: string): string {
@@ -22,12 +22,7 @@ export function localZone(): string {
 /** The two largest units: `1h 30m`. */
 export function duration(ms: number): string {
   if (ms < 1000) return `${ms}ms`;
-  let rest = Math.round(ms / 1000);
-  const parts = Object.entries(UNIT_SECONDS).map(([unit, seconds]) => {
-    const count = Math.floor(rest / seconds);
-    rest -= count * seconds;
-    return count > 0 ? `${count}${unit}` : "";
-  });
+  const parts = unitsOf(Math.round(ms / 1000));
   const first = parts.findIndex(Boolean);
   return parts
     .slice(first, first + 2)

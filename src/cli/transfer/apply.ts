@@ -1,6 +1,6 @@
 import type { Client } from "../../client/client.ts";
 import { hasCode } from "../../client/errors.ts";
-import type { Declared } from "../../contract/api.ts";
+import type { Declared, Rejected } from "../../contract/api.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import type { Subscription, SubscriptionName } from "../../contract/subscription.ts";
 import { readJson } from "../arguments.ts";
@@ -78,7 +78,7 @@ async function applyAgent(
     if (!dryRun) await client.deleteSubscription(extra);
     applied.removed.push(nameOf(extra));
   });
-  if (!dryRun) await markDeclared(client, toDeclare);
+  if (!dryRun) applied.rejected.push(...(await markDeclared(client, toDeclare)));
 }
 
 async function perform(client: Client, { entry, change, define, steer }: Step): Promise<void> {
@@ -90,13 +90,22 @@ async function perform(client: Client, { entry, change, define, steer }: Step): 
   if (steer === "resume") await client.resume(entry);
 }
 
-/** Lets the next sync take these over, or remove them. A declaration must repeat all that is declared already. */
-async function markDeclared(client: Client, names: SubscriptionName[]): Promise<void> {
+/**
+ * Lets the next sync take these over, or remove them. A declaration must repeat all that is declared already, and all
+ * that was rejected. Returns what this one newly rejects.
+ */
+async function markDeclared(client: Client, names: SubscriptionName[]): Promise<Rejected[]> {
   const agent = names[0]?.agent;
-  if (agent === undefined) return;
+  if (agent === undefined) return [];
   const ids = new Set(names.map(({ id }) => id));
   const all = await Array.fromAsync(client.subscriptions({ agent, limit: LIMITS.pageSize }));
-  await client.declare(agent, { subscriptions: all.filter(({ id, source }) => source === "declared" || ids.has(id)) });
+  const standing = (await client.getAgent(agent)).rejected.filter(({ id }) => !ids.has(id));
+  const isStanding = ({ id }: { id: string }): boolean => standing.some((entry) => entry.id === id);
+  const subscriptions = [
+    ...all.filter((each) => (each.source === "declared" || ids.has(each.id)) && !isStanding(each)),
+    ...standing.map(({ id, reason, schedule }) => ({ id, loadError: reason, cron: schedule ?? undefined })),
+  ];
+  return (await client.declare(agent, { subscriptions })).rejected.filter((entry) => !isStanding(entry));
 }
 
 async function inParallel<Item>(items: Item[], work: (item: Item) => Promise<void>): Promise<void> {

@@ -1,13 +1,14 @@
 import type { PreviewRequest } from "../../contract/api.ts";
 import { type DefinitionInput, defaultTimeoutSeconds, type TargetType } from "../../contract/definition.ts";
+import { readSeconds } from "../../contract/duration.ts";
 import type { FieldError } from "../../contract/problems.ts";
 import type { Subscription } from "../../contract/subscription.ts";
-import { readSeconds, secondsText } from "../words/time.ts";
+import { secondsText } from "../words/time.ts";
 import { instantOf, knownZone } from "../words/zones.ts";
 import { FIELD_NAMES, FIELDS, type FieldName, type Form, NO_TIMEOUT, valueAt } from "./form.ts";
 import { type Plan, UNIT_SECONDS } from "./plan.ts";
 
-export const TIMING_FIELDS = ["cron", "everySeconds", "at", "timezone", "dst", "startAt", "endAt", "exclude"] as const;
+const TIMING_FIELDS = ["cron", "everySeconds", "at", "timezone", "dst", "startAt", "endAt", "exclude"] as const;
 
 export interface Reading {
   definition: DefinitionInput;

@@ -1,32 +1,10 @@
-const UNITS = [
-  ["d", "day", 86_400],
-  ["h", "hour", 3600],
-  ["m", "minute", 60],
-  ["s", "second", 1],
-] as const;
+import { UNIT_SECONDS, unitsOf } from "../../contract/duration.ts";
 
-const DAY_MS = 86_400_000;
+export const DAY_MS = UNIT_SECONDS.d * 1000;
 
 /** Exact, in the form that `readSeconds` takes: `1h 30m`. */
 export function secondsText(seconds: number): string {
-  const parts = UNITS.map(([symbol, , size], index) => {
-    const count = Math.floor((seconds % (UNITS[index - 1]?.[2] ?? Infinity)) / size);
-    return count > 0 ? `${count}${symbol}` : "";
-  });
-  return parts.filter(Boolean).join(" ") || "0s";
-}
-
-/** Reads `90`, `90s`, `1.5h` or `1 hour 30 min`. null if the text is none of these. */
-export function readSeconds(text: string): number | null {
-  const tidy = text.trim().toLowerCase();
-  if (/^\d+$/.test(tidy)) return Number(tidy);
-  let total = 0;
-  const rest = tidy.replace(/(\d+(?:\.\d+)?)\s*([a-z]+)\s*/g, (_, count: string, word: string) => {
-    const stem = word.replace(/^hrs?$/, "h").replace(/(?<=..)s$/, "");
-    total += Number(count) * (UNITS.find(([, name]) => name.startsWith(stem))?.[2] ?? Number.NaN);
-    return "";
-  });
-  return tidy && !rest && !Number.isNaN(total) ? Math.round(total) : null;
+  return unitsOf(seconds).filter(Boolean).join(" ") || "0s";
 }
 
 /** Rounded for a glance: `340ms`, `4.2s`, `3m 5s`. */

@@ -1,4 +1,4 @@
-const DAY_MS = 86_400_000;
+import { DAY_MS } from "./time.ts";
 
 /** Browsers list these zones under names that their cities no longer have. */
 const RENAMED: Record<string, string> = {

@@ -1,6 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { dueText, durationText, readSeconds, relativeText, secondsText } from "../../../src/dashboard/words/time.ts";
+import { readSeconds } from "../../../src/contract/duration.ts";
+import { dueText, durationText, relativeText, secondsText } from "../../../src/dashboard/words/time.ts";
 import { instantOf, searchZones, timeText, zoneChoices } from "../../../src/dashboard/words/zones.ts";
 
 const NOW = Date.parse("2027-01-04T12:00:00Z");
