@@ -75,8 +75,8 @@ app.notFound(() => {
 
 app.onError((error, { req }) => {
   console.error(JSON.stringify({ event: "request.failed", method: req.method, path: req.path, error: String(error) }));
-  const isPassing = "retryable" in error || "overloaded" in error;
-  if (isPassing) return problemResponse(refuse("unavailable", "Try again in a moment."), { "retry-after": "1" });
+  const isTransient = "retryable" in error || "overloaded" in error;
+  if (isTransient) return problemResponse(refuse("unavailable", "Try again in a moment."), { "retry-after": "1" });
   return problemResponse(refuse("internal", "The Worker's log has the cause."));
 });
 

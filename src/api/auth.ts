@@ -65,6 +65,6 @@ export function disclosureFor({ access }: Caller, secrets = false): Result<Discl
   return ok(access === "read" ? "origins" : "urls");
 }
 
-function tokenIn(authorization: string | undefined): string | undefined {
+export function tokenIn(authorization: string | undefined): string | undefined {
   return /^bearer\s+(\S.*)$/i.exec(authorization ?? "")?.[1];
 }

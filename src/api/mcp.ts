@@ -1,6 +1,6 @@
 import type { Handler, Hono } from "hono";
 import type { AppEnv } from "./app.ts";
-import { identify } from "./auth.ts";
+import { identify, tokenIn } from "./auth.ts";
 import { problemResponse } from "./respond.ts";
 
 /** Serves MCP, whose tools call `api` in this process with the caller's own token, and so can do no more than it. */
@@ -14,7 +14,7 @@ export function mcpHandler(api: Hono<AppEnv>): Handler<AppEnv> {
     const { serveMcp } = await import("../mcp/server.ts");
     return serveMcp(request.raw, {
       caller: identified.value.caller,
-      token: authorization.replace(/^\S+\s+/, ""),
+      token: tokenIn(authorization) ?? "",
       fetch: (url, init) => api.request(url, init, services),
       now: services.now,
     });

@@ -33,7 +33,7 @@ export interface CallInput<Name extends RouteName> extends IdempotentOptions {
 export type Call = <Name extends RouteName>(name: Name, input?: CallInput<Name>) => Promise<Signatures[Name]["reply"]>;
 
 /** A repeat of these would make a second key, or be refused for the first one's success. */
-const UNREPEATABLE: RouteName[] = ["createKey", "backfill", "cancelRun"];
+const UNREPEATABLE: RouteName[] = ["createKey", "backfill", "cancelRun", "report"];
 /** These start runs, so they are repeated under an idempotency key. */
 const KEYED: RouteName[] = ["trigger", "retryRun"];
 

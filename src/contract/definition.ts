@@ -108,6 +108,11 @@ export function defaultTimeoutSeconds(type: TargetType): number {
   return type === "webhook" ? 300 : 3600;
 }
 
+/** Spread between older and `newer` settings, it has a schedule of one kind take the place of one of another. */
+export function scheduleClearedBy(newer: Record<string, unknown>): Record<string, null> {
+  return newer.cron || newer.everySeconds || newer.at ? { cron: null, everySeconds: null, at: null } : {};
+}
+
 /** The id of a cron subscription that was given none. */
 export function defaultId(cron: string): string {
   return `cron:${cron.trim().replace(/\s+/g, " ")}`;

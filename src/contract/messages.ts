@@ -41,7 +41,7 @@ export interface GateAnswer {
   payload?: unknown;
 }
 
-export const ALERT_TYPES = [
+const ALERT_TYPES = [
   "subscription.failing",
   "subscription.recovered",
   "subscription.missed",

@@ -21,6 +21,15 @@ export interface Pause {
   reason: string | null;
 }
 
+/** The moment at which a resume or a reset set the ticks going again. */
+export interface Resume {
+  at: string;
+  by: string;
+  reason: string | null;
+  /** The pause that it ended. null if the definition had the subscription switched off. */
+  pause: Pause | null;
+}
+
 /** Lifetime totals. `runs` counts every run, skipped and active ones too; `missed` counts ticks. */
 export interface Counters extends Record<FinalStatus, number> {
   runs: number;
@@ -50,11 +59,15 @@ export interface SubscriptionStatus extends SubscriptionName {
   pause: Pause | null;
   /** Set while a pause or resume overrides `enabled`. */
   override: "paused" | "resumed" | null;
+  /** Ticks during a pause leave no run, so this is what explains such a gap in the history. */
+  lastResume: Resume | null;
   health: Health;
   nextRunAt: string | null;
   activeRuns: number;
   /** The run that ended last. */
   lastRun: RunSummary | null;
+  /** The run that failed last, until the subscription recovers. */
+  lastFailure: RunSummary | null;
   /** How the latest runs ended, oldest first. */
   recent: FinalStatus[];
   counters: Counters;

@@ -76,6 +76,7 @@ export function newRun(step: Step, candidate: Candidate): ActiveRun {
     outage: null,
     uncertainSince: null,
     sentTo: null,
+    formerAddresses: [],
     statusUrl: null,
     cancelUrl: null,
     executor: null,

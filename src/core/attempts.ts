@@ -1,15 +1,15 @@
 import type { Attempt, AttemptOutcome } from "../contract/run.ts";
 import { isActive } from "../contract/run.ts";
 import { backoffMs } from "./backoff.ts";
-import type { Errand, GateOutcome, Outcome } from "./effects.ts";
+import type { Errand, Outcome } from "./effects.ts";
 import { queueErrand } from "./errands.ts";
 import type { News } from "./events.ts";
 import { abort, closeAttempt, finish } from "./finish.ts";
-import { noteGateAnswer, pauseItself } from "./health.ts";
+import { pauseItself } from "./health.ts";
 import type { ActiveRun } from "./model.ts";
 import { applyReport } from "./reports.ts";
 import { scheduledAtOf } from "./run-id.ts";
-import { scrubError } from "./secrets.ts";
+import { addressesOf, scrubError } from "./secrets.ts";
 import { activeRun, type Step } from "./step.ts";
 import { nextDueAt } from "./ticks.ts";
 import { iso } from "./time.ts";
@@ -38,7 +38,7 @@ export function applyReply(step: Step, reply: Reply): void {
   }
   if (run.phase.is !== "sending") return;
 
-  const error = outcome.kind === "report" ? null : scrubError(step.definition, outcome.error);
+  const error = outcome.kind === "report" ? null : scrubError(addressesOf(step.definition, run), outcome.error);
   const ending: Partial<Attempt> = { startedAt: iso(reply.sentAt), httpStatus: outcome.httpStatus, error };
   closeAttempt(step, run, OUTCOME_NAMES[outcome.kind], ending);
   run.outage = null;
@@ -122,19 +122,4 @@ export function recoverLostCalls(step: Step): void {
     const attempt = run.attempts.at(-1)?.number ?? 1;
     run.phase = { is: "backoff", until: step.now + (attempt === 1 ? 0 : backoffMs(attempt - 1, run.id)) };
   }
-}
-
-export function applyGateAnswer(step: Step, runId: string, outcome: GateOutcome): void {
-  const run = activeRun(step, runId);
-  if (run?.phase.is !== "gating") return;
-  if ("error" in outcome) {
-    return finish(step, run, { status: "failed", reason: "gate", error: scrubError(step.definition, outcome.error) });
-  }
-  if (!outcome.fire) {
-    noteGateAnswer(step, run);
-    return finish(step, run, { status: "skipped", reason: "gate" });
-  }
-  run.payload = outcome.payload ?? run.payload;
-  run.needsGate = false;
-  run.phase = { is: "held" };
 }

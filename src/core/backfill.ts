@@ -11,16 +11,20 @@ import type { Step } from "./step.ts";
 import { scheduleOf } from "./ticks.ts";
 import { iso, NEVER } from "./time.ts";
 
+interface Range {
+  from: number;
+  to: number;
+  ticks: number;
+}
+
 /** Only the range is stored. Its runs are made one at a time, so that they take no room from live ticks. */
 export function startBackfill(step: Step, request: BackfillRequest): Result<null> {
-  const from = Date.parse(request.from);
-  const to = Math.min(Date.parse(request.to), step.now);
+  const { from, to, ticks } = rangeOf(step, request, step.now);
   if (from > step.now) return refuseField("from", `Must lie in the past. Got ${request.from}.`);
   if (from > to) return refuseField("to", `Must not be before "from". Got ${request.to}.`);
   const reach = checkWithinHistory(step, "from", from, request.force);
   if (!reach.ok) return reach;
 
-  const ticks = scheduleOf(step).count(from - 1, to);
   if (ticks > LIMITS.backfillTicks) {
     return refuseField(
       "to",
@@ -34,6 +38,13 @@ export function startBackfill(step: Step, request: BackfillRequest): Result<null
   }
   step.state.backfill = { from, to, cursor: backfill?.cursor ?? from - 1 };
   return ok(null);
+}
+
+/** A backfill reaches no further than now. */
+export function rangeOf(snapshot: Snapshot, request: BackfillRequest, now: number): Range {
+  const from = Date.parse(request.from);
+  const to = Math.min(Date.parse(request.to), now);
+  return { from, to, ticks: from > to ? 0 : scheduleOf(snapshot).count(from - 1, to) };
 }
 
 /** Admits the backfill's next tick, when nothing else is waiting for the turn that it would take. */

@@ -6,7 +6,7 @@ import { abort, finish } from "./finish.ts";
 import type { ActiveRun, Snapshot } from "./model.ts";
 import { runsBetween, scheduledAtOf } from "./run-id.ts";
 import type { Step } from "./step.ts";
-import { dueAtOf, isOnTime, isPaused, isTicking, nextDueAt, ticksOf } from "./ticks.ts";
+import { dueAtOf, isOnTime, isPaused, isScheduled, isTicking, nextDueAt, ticksOf } from "./ticks.ts";
 import { SECOND } from "./time.ts";
 
 /** Accounts for every tick that has fallen due: those that the catch-up policy wants are admitted, the rest missed. */
@@ -28,10 +28,11 @@ export function admitDueTicks(step: Step): void {
     ({ dueAt, onTime }) => now - dueAt < windowSeconds * SECOND && (onTime || policy !== "skip"),
   );
 
-  const stalled = step.active.filter((run) => run.outage !== null && run.cause !== "backfill");
+  const stalled = step.active.filter((run) => isStalled(step, run));
   const owed = policy === "all" && (stalled.length > 0 || wanted.some(({ onTime }) => !onTime));
+  if (owed) for (const run of stalled) run.owed = true;
   // A person's run can be for the newest tick itself, or for a later time. Then nothing has overtaken it.
-  const overtaken = stalled.filter((run) => run.phase.is === "backoff" && run.scheduledAt < newest);
+  const overtaken = stalled.filter((run) => run.phase.is !== "sending" && run.scheduledAt < newest);
   if (policy !== "all") for (const run of overtaken) giveUp(step, run);
   // That may have been one failure too many. The pause then accounts for the due ticks.
   if (isPaused(step)) return;
@@ -46,6 +47,13 @@ export function admitDueTicks(step: Step): void {
     if (owed) dropFromBacklog(step, backlogOf(step).length - limit);
   }
   state.cursor = newest;
+}
+
+/** Whether an outage holds the run up: its own, or that of the backfill whose turn it waits for. */
+function isStalled({ active }: Snapshot, run: Readonly<ActiveRun>): boolean {
+  if (run.outage !== null) return run.cause !== "backfill";
+  const isWaiting = run.phase.is === "held" && isScheduled(run);
+  return isWaiting && active.some((other) => other.cause === "backfill" && other.outage !== null);
 }
 
 /** The owed runs that have yet to start, oldest tick first. */

@@ -1,6 +1,6 @@
 import { ok, type Result, refuse } from "../contract/problems.ts";
 import { alertWaiting } from "./alerts.ts";
-import { applyGateAnswer, applyReply, hasLostCall, recoverLostCalls } from "./attempts.ts";
+import { applyReply, hasLostCall, recoverLostCalls } from "./attempts.ts";
 import { backfillWakeAt, continueBackfill, startBackfill } from "./backfill.ts";
 import { admitDueTicks, missTicksUpTo } from "./catch-up.ts";
 import { enforceDeadlines, runWakeAt } from "./deadlines.ts";
@@ -9,14 +9,15 @@ import type { Effect } from "./effects.ts";
 import { completeErrand, runDueErrands, runnableErrands, takeSlot } from "./errands.ts";
 import type { Event } from "./events.ts";
 import { abort } from "./finish.ts";
+import { applyGateAnswer } from "./gate.ts";
 import { launchReady } from "./launch.ts";
 import { keepListed } from "./listing.ts";
 import type { FinishedRun, Snapshot } from "./model.ts";
 import { applyPoll, receiveReport } from "./reports.ts";
 import { type Requested, retry, trigger } from "./requests.ts";
+import { steer } from "./steering.ts";
 import { activeRun, beginStep, type Circumstances, type Step, snapshotAfter } from "./step.ts";
 import { isPaused, isScheduled, isTicking } from "./ticks.ts";
-import { iso } from "./time.ts";
 
 export interface Decision {
   snapshot: Snapshot;
@@ -83,15 +84,10 @@ function apply(step: Step, event: Event): Result<Requested | null> | undefined {
       state.source = event.source;
       state.origin = event.origin;
       break;
-    case "pause": {
-      const isRepeat = typeof state.override === "object" && state.override !== null && event.reason === null;
-      if (!isRepeat) state.override = { at: iso(step.now), by: event.by, reason: event.reason };
-      break;
-    }
+    case "pause":
     case "resume":
     case "reset":
-      if (isPaused(step)) state.failuresInRow = 0;
-      state.override = event.type === "resume" ? "resumed" : null;
+      steer(step, event);
       break;
 
     // A tick that is already due comes before a person's request.

@@ -6,8 +6,11 @@ import { closeSchedule, keepsDueTicks } from "./catch-up.ts";
 import { queueErrand } from "./errands.ts";
 import { abort } from "./finish.ts";
 import type { Snapshot, State } from "./model.ts";
+import { addressesOf } from "./secrets.ts";
 import { beginStep, type Circumstances, type Step, snapshotAfter } from "./step.ts";
 import { isPaused, scheduleOf, stateOf } from "./ticks.ts";
+
+const MOST_FORMER_ADDRESSES = 16;
 
 export interface Registration extends SubscriptionName {
   definition: Definition;
@@ -26,11 +29,13 @@ export function register({ definition, ...registration }: Registration, circumst
     pacedAt: null,
     allotted: 0,
     override: null,
+    lastResume: null,
     backfill: null,
     lastRequestAt: 0,
     counters: { completed: 0, failed: 0, cancelled: 0, skipped: 0, missed: 0 },
     recent: [],
     lastRun: null,
+    lastFailure: null,
     previous: null,
     spend: null,
     health: "unknown",
@@ -84,9 +89,18 @@ export function redefine(step: Step, definition: Definition): void {
   }
   if (changes("budget", "timezone")) rebaseSpending(step);
   if (changes("concurrencyKey", "concurrencyLimit")) announceLimit(step, before.concurrencyKey);
+  if (changes("target", "gate")) rememberAddresses(step, before);
   // Whoever has just mended a URL or a credential should not wait out a long backoff.
   if (changes("target")) {
     for (const run of step.active) if (run.phase.is === "backoff") run.phase = { is: "backoff", until: now };
+  }
+}
+
+/** The oldest are kept, since the run left with those. */
+function rememberAddresses(step: Step, former: Definition): void {
+  for (const run of step.active) {
+    const hasLeft = run.sentTo !== null || run.phase.is === "gating";
+    if (hasLeft) run.formerAddresses = addressesOf(former, run).slice(0, MOST_FORMER_ADDRESSES);
   }
 }
 

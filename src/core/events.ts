@@ -5,12 +5,16 @@ import type { Source } from "../contract/subscription.ts";
 import type { Call, GateOutcome, Outcome } from "./effects.ts";
 import type { FinishedRun } from "./model.ts";
 
+export interface Steering {
+  type: "pause" | "resume" | "reset";
+  by: string;
+  reason: string | null;
+}
+
 /** What someone asks of a subscription. It may be refused. */
 export type Command =
   | { type: "define"; definition: Definition; source: Source; origin: string }
-  | { type: "pause"; by: string; reason: string | null }
-  | { type: "resume" }
-  | { type: "reset" }
+  | Steering
   | { type: "trigger"; request: TriggerRequest; minGapMs: number }
   | { type: "retry"; of: FinishedRun; minGapMs: number }
   | { type: "backfill"; request: BackfillRequest }

@@ -1,5 +1,6 @@
 import { RUN_REASONS, type Run } from "../contract/run.ts";
 import { alert } from "./alerts.ts";
+import { summaryOf } from "./run-view.ts";
 import type { Step } from "./step.ts";
 import { isPaused } from "./ticks.ts";
 import { iso } from "./time.ts";
@@ -11,6 +12,7 @@ export function noteEnding(step: Step, run: Run): void {
     state.missReported = false;
     markHealthy(step, run.id);
   } else if (run.status === "failed") {
+    state.lastFailure = summaryOf(run);
     state.failuresInRow += 1;
     state.gateFailed = run.reason === "gate";
     markFailing(step, run.id, run.error ?? (run.reason && RUN_REASONS[run.reason]));
@@ -47,6 +49,7 @@ function markHealthy(step: Step, runId: string): void {
   const { state } = step;
   if (state.health === "failing") alert(step, "subscription.recovered", runId, "has recovered.");
   state.health = "ok";
+  state.lastFailure = null;
   state.failuresInRow = 0;
   state.gateFailed = false;
 }

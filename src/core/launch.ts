@@ -10,7 +10,7 @@ import type { Step } from "./step.ts";
 import { isScheduled } from "./ticks.ts";
 import { iso, SECOND } from "./time.ts";
 
-/** The Dispatcher times a request out itself. This later deadline is for when the Dispatcher never answers. */
+/** A request times out by itself. This later deadline is for when the Dispatcher never gives its outcome. */
 const DISPATCH_MARGIN_MS = 30 * SECOND;
 
 /** Takes each run that is not with its target as far as it can go now, oldest first. */

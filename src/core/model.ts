@@ -1,6 +1,6 @@
 import type { Definition, Target } from "../contract/definition.ts";
 import type { ActiveStatus, Attempt, FinalStatus, Run, RunCause, RunSummary, Usage } from "../contract/run.ts";
-import type { Health, Pause, Source, SubscriptionState } from "../contract/subscription.ts";
+import type { Health, Pause, Resume, Source, SubscriptionState } from "../contract/subscription.ts";
 import type { Errand } from "./effects.ts";
 
 // These types are stored as JSON: a change to them needs a migration. Instants are epoch milliseconds.
@@ -32,12 +32,14 @@ export interface State {
   /** Scheduled runs that count against `maxRuns`. */
   allotted: number;
   override: Readonly<Pause> | "resumed" | null;
+  lastResume: Readonly<Resume> | null;
   backfill: Readonly<{ from: number; to: number; cursor: number }> | null;
   lastRequestAt: number;
 
   counters: Readonly<Record<FinalStatus, number>>;
   recent: readonly FinalStatus[];
   lastRun: Readonly<RunSummary> | null;
+  lastFailure: Readonly<RunSummary> | null;
   previous: Readonly<{ scheduledAt: string; result: unknown }> | null;
   spend: Readonly<Spending> | null;
 
@@ -125,6 +127,8 @@ export interface ActiveRun {
   uncertainSince: number | null;
   /** Where the latest attempt went. Polls and cancels go there too, whatever edits follow. */
   sentTo: Readonly<Omit<Target, "headers">> | null;
+  /** Targets and gates that edits have replaced since it left. Their secrets must still stay out of the history. */
+  formerAddresses: readonly Readonly<Address>[];
 
   statusUrl: string | null;
   cancelUrl: string | null;
@@ -133,6 +137,11 @@ export interface ActiveRun {
   usage: Readonly<Usage> | null;
   log: Readonly<Log>;
   waitReported: boolean;
+}
+
+export interface Address {
+  url: string;
+  headers?: Record<string, string>;
 }
 
 export interface Log {

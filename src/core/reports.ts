@@ -8,7 +8,7 @@ import type { Outcome } from "./effects.ts";
 import { abort, closeAttempt, finish } from "./finish.ts";
 import { appendLog } from "./log.ts";
 import type { ActiveRun, Open } from "./model.ts";
-import { scrubError, scrubLines, scrubResult } from "./secrets.ts";
+import { addressesOf, scrubError, scrubLines, scrubResult } from "./secrets.ts";
 import { activeRun, type Step } from "./step.ts";
 import { scheduleOf } from "./ticks.ts";
 import { clamp, SECOND } from "./time.ts";
@@ -36,7 +36,11 @@ export function applyPoll(step: Step, runId: string, outcome: Outcome): void {
   if (run?.phase.is !== "open") return;
   if (outcome.kind === "report") applyReport(step, run, outcome.report, "current");
   if (outcome.kind === "failed") {
-    abort(step, run, { status: "failed", reason: outcome.reason, error: scrubError(step.definition, outcome.error) });
+    abort(step, run, {
+      status: "failed",
+      reason: outcome.reason,
+      error: scrubError(addressesOf(step.definition, run), outcome.error),
+    });
   }
 }
 
@@ -49,15 +53,15 @@ export function applyReport(step: Step, run: ActiveRun, report: Report, age: "cu
     return abort(step, run, { status: "failed", reason: "bad_report", error });
   }
 
-  const { definition } = step;
+  const addresses = addressesOf(step.definition, run);
   const { status } = report;
   const isOutdated = age === "stale" && isActive(status);
   run.outage = null;
   run.executor ??= report.executor ?? null;
   run.statusUrl = report.statusUrl ?? run.statusUrl;
   run.cancelUrl = report.cancelUrl ?? run.cancelUrl;
-  if (report.result !== undefined && !isOutdated) run.result = scrubResult(definition, report.result);
-  if (report.logs) run.log = appendLog(run.log, scrubLines(definition, report.logs), report.logOffset);
+  if (report.result !== undefined && !isOutdated) run.result = scrubResult(addresses, report.result);
+  if (report.logs) run.log = appendLog(run.log, scrubLines(addresses, report.logs), report.logOffset);
   if (report.usage) addUsage(step, run, report.usage);
 
   if (isActive(status)) {
@@ -66,7 +70,7 @@ export function applyReport(step: Step, run: ActiveRun, report: Report, age: "cu
     return;
   }
   if (status === "completed" && report.nextRunAt && run.cause !== "backfill") pace(step, Date.parse(report.nextRunAt));
-  const error = report.error === undefined ? null : scrubError(definition, report.error);
+  const error = report.error === undefined ? null : scrubError(addresses, report.error);
   finish(step, run, { status, reason: REASONS[status] ?? null, error });
 }
 

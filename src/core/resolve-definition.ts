@@ -1,6 +1,12 @@
 import type { Caller } from "../contract/api.ts";
 import { checkDefinition } from "../contract/check-definition.ts";
-import { type Definition, defaultTimeoutSeconds, REDACTED, type Target } from "../contract/definition.ts";
+import {
+  type Definition,
+  defaultTimeoutSeconds,
+  REDACTED,
+  scheduleClearedBy,
+  type Target,
+} from "../contract/definition.ts";
 import { isRecord } from "../contract/json.ts";
 import { type FieldError, ok, type Result, refuseField, refuseFields } from "../contract/problems.ts";
 import type { SubscriptionName, SubscriptionStatus } from "../contract/subscription.ts";
@@ -24,6 +30,8 @@ const READ_ONLY: Record<keyof SubscriptionStatus, true> = {
   nextRunAt: true,
   activeRuns: true,
   lastRun: true,
+  lastFailure: true,
+  lastResume: true,
   recent: true,
   counters: true,
   spend: true,
@@ -64,8 +72,7 @@ export function resolveDefinition(
 
 /** A merge patch, except that `payload` is replaced whole and one kind of schedule takes another's place. */
 function patched(stored: Definition, patch: Fields): Fields {
-  const base: Fields = { ...stored };
-  if (patch.cron || patch.everySeconds || patch.at) Object.assign(base, { cron: null, everySeconds: null, at: null });
+  const base: Fields = { ...stored, ...scheduleClearedBy(patch) };
   if (typeof patch.cron === "string" && zonePrefixOf(patch.cron)) base.timezone = null;
 
   const merged = { ...base, ...patch };

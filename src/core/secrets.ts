@@ -1,6 +1,7 @@
 import { type Definition, REDACTED } from "../contract/definition.ts";
 import { isRecord, shorten } from "../contract/json.ts";
 import { LIMITS } from "../contract/limits.ts";
+import type { ActiveRun, Address } from "./model.ts";
 
 /** Anything shorter is no credential, and would match innocent text. */
 const SHORTEST_SECRET = 8;
@@ -11,17 +12,20 @@ const CREDENTIAL_LENGTH = 16;
 
 // Targets echo what they were sent, above all in errors. These keep credentials out of the history.
 
-export function scrubLines({ target }: Definition, lines: string[]): string[] {
-  const secrets = secretsIn(Object.entries(target.headers));
+/** Where a run may have been sent, and with what: an answer can come after an edit has replaced those. */
+export function addressesOf({ target, gate }: Definition, run: Readonly<ActiveRun>): Address[] {
+  return [...run.formerAddresses, target, ...(gate ? [gate] : [])];
+}
+
+export function scrubLines(addresses: Address[], lines: string[]): string[] {
+  const secrets = secretsIn(headersOf(addresses));
   return lines.map((line) => without(secrets, line));
 }
 
 /** A result is data that the next run is given, so a header such as `X-Env: production` must not spoil it. */
-export function scrubResult({ target }: Definition, result: unknown): unknown {
+export function scrubResult(addresses: Address[], result: unknown): unknown {
   const secrets = secretsIn(
-    Object.entries(target.headers).filter(
-      ([name, value]) => CREDENTIAL_HEADER.test(name) || value.length >= CREDENTIAL_LENGTH,
-    ),
+    headersOf(addresses).filter(([name, value]) => CREDENTIAL_HEADER.test(name) || value.length >= CREDENTIAL_LENGTH),
   );
   const scrub = (value: unknown): unknown => {
     if (typeof value === "string") return without(secrets, value);
@@ -33,16 +37,16 @@ export function scrubResult({ target }: Definition, result: unknown): unknown {
 }
 
 /** An error often quotes the path as well, which for many webhooks is the secret. */
-export function scrubError(definition: Definition, error: string): string {
-  const paths = [definition.target, definition.gate].flatMap((address) => {
-    if (!address) return [];
-    const { pathname, search } = new URL(address.url);
+export function scrubError(addresses: Address[], error: string): string {
+  const paths = addresses.flatMap(({ url }) => {
+    const { pathname, search } = new URL(url);
     return [pathname, search.slice(1)].filter((part) => part.length >= SHORTEST_SECRET);
   });
-  return shorten(
-    without([...secretsIn(Object.entries(definition.target.headers)), ...paths], error),
-    LIMITS.errorLength,
-  );
+  return shorten(without([...secretsIn(headersOf(addresses)), ...paths], error), LIMITS.errorLength);
+}
+
+function headersOf(addresses: Address[]): [string, string][] {
+  return addresses.flatMap(({ headers = {} }) => Object.entries(headers));
 }
 
 /** Each value, and what follows a scheme such as `Bearer`. */

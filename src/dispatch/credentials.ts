@@ -1,6 +1,6 @@
 import { hmac } from "@noble/hashes/hmac.js";
 import { sha256 } from "@noble/hashes/sha2.js";
-import { bytesToHex, randomBytes, utf8ToBytes } from "@noble/hashes/utils.js";
+import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 
 export interface RunName {
   agent: string;
@@ -25,10 +25,6 @@ export function runToken(signingKey: string, { agent, subscription, runId }: Run
 export function readRunToken(signingKeys: string[], run: RunName, token: string): number | null {
   const bornAt = Number.parseInt(token.split("_")[1] ?? "", 36);
   return signingKeys.some((key) => isSameToken(token, runToken(key, run, bornAt))) ? bornAt : null;
-}
-
-export function newApiKey(): { id: string; key: string } {
-  return { id: `key_${bytesToHex(randomBytes(8))}`, key: `bfk_${bytesToHex(randomBytes(32))}` };
 }
 
 export function hashOfToken(token: string): string {

@@ -8,7 +8,7 @@ import { BRIEF_TIMEOUT_MS } from "./adapters/adapter.ts";
 import { ADAPTERS } from "./adapters/index.ts";
 import { runToken } from "./credentials.ts";
 import { type Http, httpOf } from "./http.ts";
-import { isPassing, isSuccess, jsonOf, troubleOf, unreadable } from "./outcomes.ts";
+import { isSuccess, isTransient, jsonOf, troubleOf, unreadable } from "./outcomes.ts";
 import { type Fetch, transmit, type Wire } from "./wire.ts";
 
 export interface NotifyFailure {
@@ -61,7 +61,7 @@ export function createDispatch(settings: Settings, fetch: Fetch): Dispatch {
 
     async cancel(call) {
       const exchange = await ADAPTERS[call.target.type].cancel?.(call, httpFor(call));
-      if (exchange && !isSuccess(exchange) && isPassing(troubleOf(exchange))) {
+      if (exchange && !isSuccess(exchange) && isTransient(troubleOf(exchange))) {
         throw new Error(`The cancellation of ${call.runId} did not get through.`);
       }
     },
@@ -74,7 +74,7 @@ export function createDispatch(settings: Settings, fetch: Fetch): Dispatch {
       const trouble = troubleOf(exchange);
       return {
         error: exchange.kind === "response" ? `HTTP ${exchange.status}` : trouble.error,
-        mayRetry: isPassing(trouble),
+        mayRetry: isTransient(trouble),
       };
     },
   };

@@ -47,7 +47,7 @@ export function pollTroubleOf(exchange: Exchange): Trouble {
 }
 
 /** Whether the same request could still succeed. */
-export function isPassing(trouble: Trouble): boolean {
+export function isTransient(trouble: Trouble): boolean {
   return trouble.kind !== "failed";
 }
 

@@ -11,8 +11,10 @@ export function briefSubscription(subscription: Subscription): object {
   return withoutEmpty({ agent, id, name, summary, state, pause, health, nextRunAt, lastStatus: lastRun?.status });
 }
 
-export function fullSubscription({ lastRun, override, redacted, recent, payload, ...rest }: Subscription): object {
-  return { ...withoutEmpty({ ...rest, lastRun: lastRun && outcomeOf(lastRun) }), payload: payload ?? undefined };
+export function fullSubscription(subscription: Subscription): object {
+  const { lastRun, lastFailure, override, redacted, recent, payload, ...rest } = subscription;
+  const outcomes = { lastRun: lastRun && outcomeOf(lastRun), lastFailure: lastFailure && outcomeOf(lastFailure) };
+  return { ...withoutEmpty({ ...rest, ...outcomes }), payload: payload ?? undefined };
 }
 
 export function briefRun(run: Run): object {

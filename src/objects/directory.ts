@@ -8,7 +8,7 @@ import { Watchdog } from "./watchdog.ts";
 
 const TALLY_COLUMNS = "subscriptions INTEGER NOT NULL, paused INTEGER NOT NULL, failing INTEGER NOT NULL";
 
-export const DIRECTORY_MIGRATIONS: Migration[] = [
+const DIRECTORY_MIGRATIONS: Migration[] = [
   [
     `CREATE TABLE listings (
       key TEXT PRIMARY KEY, agent TEXT NOT NULL, id TEXT NOT NULL, bornAt INTEGER NOT NULL, revision INTEGER NOT NULL,

@@ -3,7 +3,7 @@ import { LIMITS } from "../contract/limits.ts";
 import { Database, type Migration } from "./database.ts";
 import type { Platform } from "./platform.ts";
 
-export const KEYRING_MIGRATIONS: Migration[] = [
+const KEYRING_MIGRATIONS: Migration[] = [
   [
     `CREATE TABLE keys (
       id TEXT PRIMARY KEY, hash TEXT NOT NULL UNIQUE, json TEXT NOT NULL,

@@ -4,7 +4,7 @@ import { Alarm } from "./alarm.ts";
 import { Database, type Migration } from "./database.ts";
 import type { Platform } from "./platform.ts";
 
-export const LANE_MIGRATIONS: Migration[] = [
+const LANE_MIGRATIONS: Migration[] = [
   [
     `CREATE TABLE members (
       id TEXT PRIMARY KEY, agent TEXT NOT NULL, key TEXT NOT NULL, bornAt INTEGER NOT NULL,

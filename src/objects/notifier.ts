@@ -12,7 +12,7 @@ import { Alarm } from "./alarm.ts";
 import { Database, type Migration } from "./database.ts";
 import type { Platform } from "./platform.ts";
 
-export const NOTIFIER_MIGRATIONS: Migration[] = [["CREATE TABLE queue (one INTEGER PRIMARY KEY, json TEXT NOT NULL)"]];
+const NOTIFIER_MIGRATIONS: Migration[] = [["CREATE TABLE queue (one INTEGER PRIMARY KEY, json TEXT NOT NULL)"]];
 
 /** Sends the alerts for one URL. All pass through here, which is how thousands become a handful. */
 export class NotifierHost {

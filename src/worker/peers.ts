@@ -8,7 +8,7 @@ type Exports = Record<ObjectClass, DurableObjectNamespace> & { Dispatcher: Remot
 type Stub = { invoke(method: string, args: unknown[]): Promise<unknown> };
 
 /** A repeat of these could start a second run, or be told that its own first try got there before it. */
-const UNREPEATABLE = new Set(["trigger", "retry", "report", "cancel", "revoke", "refund"]);
+const UNREPEATABLE = new Set(["trigger", "retry", "report", "cancel", "revoke", "spend", "refund"]);
 
 export function peersOf(context: { exports: unknown }, { jurisdiction, locationHint }: Settings): Peers {
   const exports = context.exports as Exports;

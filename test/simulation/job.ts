@@ -40,7 +40,7 @@ export class Job {
   edit = (fields) => this.#call("define", this.request(fields, true));
   delete = () => this.#call("remove", this.name, ADMIN);
   pause = () => this.#call("steer", { type: "pause", by: "admin", reason: null }, ADMIN);
-  resume = () => this.#call("steer", { type: "resume" }, ADMIN);
+  resume = () => this.#call("steer", { type: "resume", by: "admin", reason: null }, ADMIN);
   trigger = async (request = {}) => (await this.#call("trigger", request, ADMIN)).run;
   cancel = (runId) => this.#call("cancel", runId, ADMIN);
   report = (runId, report) => this.#call("report", runId, report, ADMIN);

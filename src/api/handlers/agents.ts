@@ -7,6 +7,7 @@ import { agentSecret } from "../../dispatch/credentials.ts";
 import { everyDirectory, homeDirectoryOf, type Peers } from "../../objects/peers.ts";
 import type { Checked, Handlers } from "../context.ts";
 import { pageOf, pageOfEntries } from "../paging.ts";
+import { steeringOf } from "./subscriptions.ts";
 
 type Names = "overview" | "listAgents" | "getAgent" | "deleteAgent" | "pauseAgent" | "resumeAgent" | "signingSecret";
 type Shard = ReturnType<Peers["directory"]>;
@@ -47,14 +48,13 @@ export const agentHandlers: Handlers<Names> = {
   },
 
   pauseAgent(request) {
-    const { peers, caller, body } = request;
-    const pause = { type: "pause", by: caller.name, reason: body.reason ?? null } as const;
-    return changePage(request, (name) => peers.subscription(name).steer(pause, caller));
+    const { peers, caller } = request;
+    return changePage(request, (name) => peers.subscription(name).steer(steeringOf("pause", request), caller));
   },
 
   resumeAgent(request) {
     const { peers, caller } = request;
-    return changePage(request, (name) => peers.subscription(name).steer({ type: "resume" }, caller));
+    return changePage(request, (name) => peers.subscription(name).steer(steeringOf("resume", request), caller));
   },
 
   signingSecret: ({ settings, params }) => ok({ secret: agentSecret(settings.signingKeys[0] ?? "", params.agent) }),

@@ -1,5 +1,5 @@
 import type { Declared, Rejected } from "../../contract/api.ts";
-import { defaultId } from "../../contract/definition.ts";
+import { defaultId, scheduleClearedBy } from "../../contract/definition.ts";
 import { isRecord, shorten } from "../../contract/json.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import { parse } from "../../contract/parse.ts";
@@ -68,7 +68,7 @@ export const declare: Handlers["declare"] = async ({
 /** This channel's entries, each with its settings or the reason why it has none. */
 function entriesOf(given: unknown[], defaults: Fields, channel: string): Entry[] {
   const entries = given.flatMap((entry, index) => {
-    const merged = isRecord(entry) ? withDefaults(entry, defaults) : entry;
+    const merged = isRecord(entry) ? { ...defaults, ...scheduleClearedBy(entry), ...entry } : entry;
     const isForeign = isRecord(merged) && typeof merged.channel === "string" && merged.channel !== channel;
     return isForeign ? [] : [entryOf(merged, index)];
   });
@@ -77,12 +77,6 @@ function entriesOf(given: unknown[], defaults: Fields, channel: string): Entry[]
     const fields = refuse("invalid_request", `${sharing.length} entries have this id. Give each its own.`);
     return [{ id, schedule: sharing[0]?.schedule ?? null, fields }];
   });
-}
-
-/** An entry's field replaces the default whole, and its schedule replaces a default one of any kind. */
-function withDefaults(entry: Fields, defaults: Fields): Fields {
-  const hasSchedule = entry.cron || entry.everySeconds || entry.at;
-  return { ...defaults, ...(hasSchedule ? { cron: null, everySeconds: null, at: null } : {}), ...entry };
 }
 
 function entryOf(entry: unknown, index: number): Entry {

@@ -1,9 +1,10 @@
+import { bytesToHex, randomBytes } from "@noble/hashes/utils.js";
 import type { Key } from "../../contract/api.ts";
 import { ok, refuse, refuseField } from "../../contract/problems.ts";
 import { urlObjection } from "../../contract/urls.ts";
 import { iso } from "../../core/time.ts";
 import { discloseTarget } from "../../core/view.ts";
-import { hashOfToken, newApiKey } from "../../dispatch/credentials.ts";
+import { hashOfToken } from "../../dispatch/credentials.ts";
 import type { Handlers } from "../context.ts";
 import { pageOf } from "../paging.ts";
 
@@ -35,4 +36,8 @@ export const keyHandlers: Handlers<"createKey" | "listKeys" | "deleteKey"> = {
 
 function withoutHeaderValues(key: Key): Key {
   return { ...key, target: key.target && discloseTarget(key.target, "urls") };
+}
+
+function newApiKey(): { id: string; key: string } {
+  return { id: `key_${bytesToHex(randomBytes(8))}`, key: `bfk_${bytesToHex(randomBytes(32))}` };
 }

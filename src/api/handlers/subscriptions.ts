@@ -3,6 +3,7 @@ import { shorten } from "../../contract/json.ts";
 import { parse } from "../../contract/parse.ts";
 import { ok, type Result, refuseField } from "../../contract/problems.ts";
 import { subscriptionId } from "../../contract/schemas/values.ts";
+import type { Steering } from "../../core/events.ts";
 import type { DefineRequest } from "../../objects/subscription/registry.ts";
 import { disclosureFor } from "../auth.ts";
 import type { Checked, Handlers, Reply } from "../context.ts";
@@ -23,11 +24,17 @@ export const subscriptionHandlers: Handlers<Names> = {
   },
   deleteSubscription: ({ peers, params, caller }) => peers.subscription(params).remove(params, caller),
 
-  pause: ({ peers, params, caller, body }) =>
-    peers.subscription(params).steer({ type: "pause", by: caller.name, reason: body.reason ?? null }, caller),
-  resume: ({ peers, params, caller }) => peers.subscription(params).steer({ type: "resume" }, caller),
-  reset: ({ peers, params, caller }) => peers.subscription(params).steer({ type: "reset" }, caller),
+  pause: (request) => request.peers.subscription(request.params).steer(steeringOf("pause", request), request.caller),
+  resume: (request) => request.peers.subscription(request.params).steer(steeringOf("resume", request), request.caller),
+  reset: (request) => request.peers.subscription(request.params).steer(steeringOf("reset", request), request.caller),
 };
+
+export function steeringOf(
+  type: Steering["type"],
+  { caller, body }: Pick<Checked<"pause">, "caller" | "body">,
+): Steering {
+  return { type, by: caller.name, reason: body.reason ?? null };
+}
 
 async function define(
   { peers, params, caller, body, origin }: Omit<Checked<"putSubscription">, "query">,

@@ -1,6 +1,6 @@
 import type { BrokenSubscription, Declared, Rejected } from "../../contract/api.ts";
 import { shorten } from "../../contract/json.ts";
-import type { Subscription, SubscriptionName } from "../../contract/subscription.ts";
+import type { Pause, Subscription, SubscriptionName } from "../../contract/subscription.ts";
 import { say, warn } from "./output.ts";
 import { statusCell, usageText } from "./run-view.ts";
 import { type Cell, headings, sayFields, sayTable } from "./table.ts";
@@ -24,7 +24,8 @@ export function saySubscriptions(subscriptions: Subscription[]): void {
 }
 
 export function saySubscription(subscription: Subscription): void {
-  const { target, pause, catchUp, counters, lastRun, budget, spend, pacing, backfill } = subscription;
+  const { target, pause, catchUp, counters, lastRun, lastFailure, lastResume, budget, spend, pacing, backfill } =
+    subscription;
   sayFields({
     Subscription: `${nameOf(subscription)}${subscription.source === "declared" ? " (declared)" : ""}`,
     Name: subscription.name,
@@ -38,11 +39,13 @@ export function saySubscription(subscription: Subscription): void {
     Pacing: pacing && `${span(pacing.minSeconds)} to ${span(pacing.maxSeconds)}`,
     "Most runs": subscription.maxRuns,
     State: stateCell(subscription),
-    Paused: pause && `${when(pause.at)} by ${pause.by}${pause.reason ? `: ${pause.reason}` : ""}`,
+    Paused: pause && signedText(pause),
+    "Last paused": !pause && lastResume?.pause && signedText(lastResume.pause),
+    Resumed: !pause && lastResume && signedText(lastResume),
     Health: healthCell(subscription),
     "Next run": subscription.nextRunAt && `${when(subscription.nextRunAt)}, ${localZone()} time`,
     "Last run": lastRun && `${lastRun.status}, for ${when(lastRun.scheduledAt)}`,
-    "Last error": lastRun?.error && shorten(lastRun.error, 200),
+    "Last error": lastFailure?.error && shorten(lastFailure.error, 200),
     Counters: Object.entries({ ...counters, active: subscription.activeRuns })
       .flatMap(([kind, count]) => (count > 0 ? `${count} ${kind}` : []))
       .join(", "),
@@ -104,4 +107,8 @@ function amounts(amount: { runs?: number; tokens?: number; usd?: number }): stri
 
 function span(seconds: number): string {
   return duration(seconds * 1000);
+}
+
+function signedText({ at, by, reason }: Pause): string {
+  return `${when(at)} by ${by}${reason ? `: ${reason}` : ""}`;
 }

@@ -56,6 +56,8 @@ const run = runSummary
   })
   .meta({ id: "Run" });
 
+const pause = z.object({ at: time, by: text, reason: text.nullable() });
+
 const subscription = z
   .object({
     ...name,
@@ -97,12 +99,14 @@ const subscription = z
     source: z.enum(["api", "declared"]),
     summary: text,
     state: z.enum(SUBSCRIPTION_STATES),
-    pause: z.object({ at: time, by: text, reason: text.nullable() }).nullable(),
+    pause: pause.nullable(),
+    lastResume: pause.extend({ pause: pause.nullable() }).nullable(),
     override: z.enum(["paused", "resumed"]).nullable(),
     health: z.enum(HEALTHS),
     nextRunAt: time.nullable(),
     activeRuns: count,
     lastRun: runSummary.nullable(),
+    lastFailure: runSummary.nullable(),
     recent: z.array(z.enum(FINAL_STATUSES)),
     counters: z.record(z.enum(["runs", ...FINAL_STATUSES]), count),
     spend: z.object({ runs: count, tokens: z.number(), usd: z.number(), resetsAt: time }).nullable(),

@@ -32,7 +32,7 @@ export function Rows({ subscriptions }: { subscriptions: Subscription[] }): VNod
 
 function Row({ subscription }: { subscription: Subscription }): VNode {
   const { canWrite } = useSession();
-  const { agent, id, name, health, lastRun, summary, cron } = subscription;
+  const { agent, id, name, health, lastRun, lastFailure, summary, cron } = subscription;
   return (
     <li class="subscription">
       <div class="cell-name">
@@ -65,9 +65,7 @@ function Row({ subscription }: { subscription: Subscription }): VNode {
         {canWrite && <RunNowButton subscription={subscription} isCompact />}
         {canWrite && <PauseButton subscription={subscription} isCompact />}
       </div>
-      {health === "failing" && lastRun?.status === "failed" && (
-        <p class="cell-error truncate">{explainRun(lastRun, Date.now())}</p>
-      )}
+      {lastFailure && <p class="cell-error truncate">{explainRun(lastFailure, Date.now())}</p>}
     </li>
   );
 }

@@ -4,7 +4,7 @@ import type { SubscriptionName } from "../../contract/subscription.ts";
 /** Names go in the query: static hosting normalises a path, which would change an id that holds a slash. */
 export const PAGES = { list: "/", subscription: "/subscription", edit: "/edit", new: "/new" } as const;
 
-export const LIST_FILTERS = ["failing", "paused", "finished"] as const;
+const LIST_FILTERS = ["failing", "paused", "finished"] as const;
 
 export interface ListRoute {
   page: "list";

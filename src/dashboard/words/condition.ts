@@ -1,7 +1,9 @@
 import type { Run, RunSummary } from "../../contract/run.ts";
 import type { Subscription } from "../../contract/subscription.ts";
 import { explainRun, type Tone } from "./runs.ts";
-import { dueText, relativeText } from "./time.ts";
+import { DAY_MS, dueText, relativeText } from "./time.ts";
+
+const GAP_TOLD_MS = 3 * DAY_MS;
 
 export interface Condition {
   tone: Tone;
@@ -21,15 +23,27 @@ export function isBudgetSpent({ budget, spend }: Subscription): boolean {
 }
 
 /** Who paused it, and when. */
-export function pauseText({ pause }: Subscription, now: number): string {
+function pauseText({ pause }: Pick<Subscription, "pause">, now: number): string {
   if (!pause) return "Switched off in its definition";
   return `${pause.by === "belfry" ? "Paused itself" : `Paused by ${pause.by}`} ${relativeText(pause.at, now)}`;
+}
+
+/** A pause leaves no runs behind, so it is told of for as long as someone may wonder at the gap. */
+function gapText({ lastResume }: Subscription, now: number): string[] {
+  if (!lastResume || now - Date.parse(lastResume.at) > GAP_TOLD_MS) return [];
+  const { pause, by, at } = lastResume;
+  const why = pause?.reason ? ` (“${pause.reason}”)` : "";
+  const resumed = `resumed by ${by} ${relativeText(at, now)}`;
+  return [`${pauseText({ pause }, now)}${why}, and ${resumed}. Ticks in between were not run.`];
 }
 
 /** What someone on call needs to know first. `runs` are the latest, newest first. */
 export function conditionOf(subscription: Subscription, runs: Run[], now: number): Condition {
   const { state, health, pause, spend, nextRunAt } = subscription;
-  const next = nextRunAt ? [`The next tick is due ${dueText(nextRunAt, now)}.`] : [];
+  const next = [
+    ...gapText(subscription, now),
+    ...(nextRunAt ? [`The next tick is due ${dueText(nextRunAt, now)}.`] : []),
+  ];
   const failure = health === "failing" ? failureOf(subscription, runs, now) : undefined;
 
   if (state === "paused") {
@@ -66,13 +80,13 @@ export function conditionOf(subscription: Subscription, runs: Run[], now: number
   return { ...resting, headline: "Finished: no ticks are left.", details: [resting.headline, ...resting.details] };
 }
 
-function failureOf({ recent, lastRun }: Subscription, runs: Run[], now: number): Condition {
+function failureOf({ recent, lastFailure }: Subscription, runs: Run[], now: number): Condition {
   const stalled = runs.find(({ nextAttemptAt }) => nextAttemptAt);
   if (stalled) {
     const headline = "Failing: a run is not getting through.";
     return { tone: "bad", headline, details: [explainRun(stalled, now)], run: stalled };
   }
-  const run = lastRun?.status === "failed" ? lastRun : runs.find(({ status }) => status === "failed");
+  const run = lastFailure ?? undefined;
   const inRow = recent.length - 1 - recent.findLastIndex((status) => status !== "failed");
   const when = run?.finishedAt ? ` ${relativeText(run.finishedAt, now)}` : "";
   const what = inRow > 1 ? `the last ${inRow} runs failed` : `${inRow ? "the last" : "a"} run failed${when}`;

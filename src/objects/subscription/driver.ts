@@ -122,7 +122,7 @@ export class Driver {
     const isRemembered = requested !== null && requestKey !== undefined;
     if (snapshot === this.snapshot && !isRemembered) return;
     this.#store.save(snapshot, null, () => {
-      for (const run of finished) this.#history.add(run, now);
+      for (const run of finished) this.#history.add(run, now, snapshot.state);
       if (isRemembered) this.#history.rememberRequest(requestKey, requested.runId, now);
     });
     this.snapshot = snapshot;

@@ -1,6 +1,6 @@
 import { HISTORY_MS } from "../../contract/limits.ts";
 import type { FinalStatus, Run, RunStatus } from "../../contract/run.ts";
-import type { FinishedRun, Past, PastRun } from "../../core/model.ts";
+import type { FinishedRun, Past, PastRun, State } from "../../core/model.ts";
 import { idFloor } from "../../core/run-id.ts";
 import { DAY_MS } from "../../schedule/calendar.ts";
 import type { Database } from "../database.ts";
@@ -16,6 +16,13 @@ function expiry(now: number): SqlValue[] {
   return [idFloor(now - HISTORY_MS), now - HISTORY_MS];
 }
 
+/** A backfill tells from the rows ahead of it which ticks have run, however long it takes. Takes `erasable(…)`. */
+const ERASABLE = `${EXPIRED} AND id NOT BETWEEN ? AND ?`;
+
+function erasable(now: number, { backfill }: Readonly<State>): SqlValue[] {
+  return [...expiry(now), ...(backfill ? [idFloor(backfill.cursor), idFloor(backfill.to + 1)] : ["", ""])];
+}
+
 /** The finished runs of the last 30 days. */
 export class History implements Past {
   readonly #database: Database;
@@ -25,22 +32,22 @@ export class History implements Past {
   }
 
   /** Takes over the row of an expired run where there is one: that is one billed write, where pruning makes two. */
-  add(finished: FinishedRun, now: number): void {
+  add(finished: FinishedRun, now: number, state: Readonly<State>): void {
     const { id, status, firedAt } = finished.run;
     const row = [id, status, firedAt === null ? 0 : 1, now, JSON.stringify(finished)];
     const reused = this.#database.all(
       `UPDATE runs SET id = ?, status = ?, sent = ?, finished_at = ?, json = ?
-       WHERE id = (SELECT id FROM runs WHERE ${EXPIRED} ORDER BY id LIMIT 1) RETURNING 1`,
+       WHERE id = (SELECT id FROM runs WHERE ${ERASABLE} ORDER BY id LIMIT 1) RETURNING 1`,
       ...row,
-      ...expiry(now),
+      ...erasable(now, state),
     );
     if (reused.length === 0) this.#database.all("INSERT INTO runs VALUES (?, ?, ?, ?, ?)", ...row);
   }
 
   /** For the rows that no new run came to take over. The last day's are left for those that still may. */
-  prune(now: number): void {
-    const expired = `SELECT id FROM runs WHERE ${EXPIRED} LIMIT ${PRUNE_BATCH}`;
-    this.#database.all(`DELETE FROM runs WHERE id IN (${expired})`, ...expiry(now - DAY_MS));
+  prune(now: number, state: Readonly<State>): void {
+    const expired = `SELECT id FROM runs WHERE ${ERASABLE} LIMIT ${PRUNE_BATCH}`;
+    this.#database.all(`DELETE FROM runs WHERE id IN (${expired})`, ...erasable(now - DAY_MS, state));
     this.#database.all("DELETE FROM requests WHERE at < ?", now - DAY_MS);
   }
 

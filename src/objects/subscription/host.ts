@@ -2,19 +2,17 @@ import type * as api from "../../contract/api.ts";
 import { ok, type Result, refuse } from "../../contract/problems.ts";
 import { isActive, type Report, type Run } from "../../contract/run.ts";
 import type { Subscription, SubscriptionName } from "../../contract/subscription.ts";
+import { rangeOf } from "../../core/backfill.ts";
 import type { Listing } from "../../core/effects.ts";
-import type { Command } from "../../core/events.ts";
+import type { Command, Steering } from "../../core/events.ts";
 import { checkReach } from "../../core/key-bounds.ts";
 import { listingOf } from "../../core/listing.ts";
-import { scheduleOf } from "../../core/ticks.ts";
 import { iso, SECOND } from "../../core/time.ts";
 import { type Disclosure, viewOf } from "../../core/view.ts";
 import type { Platform } from "../platform.ts";
 import type { Driver } from "./driver.ts";
 import { type Change, type DefineRequest, Registry } from "./registry.ts";
 import { findRun, pageOfRuns } from "./runs.ts";
-
-export type Steering = Extract<Command, { type: "pause" | "resume" | "reset" | "stop-backfill" }>;
 
 const NO_SUCH_RUN = refuse("not_found", "There is no such run in this subscription's last 30 days.");
 
@@ -65,7 +63,7 @@ export class SubscriptionHost {
     });
   }
 
-  async steer(command: Steering, caller: api.Caller): Promise<Result<Subscription>> {
+  async steer(command: Steering | { type: "stop-backfill" }, caller: api.Caller): Promise<Result<Subscription>> {
     const opened = this.#openFor(caller);
     if (!opened.ok) return opened;
     opened.value.apply(command);
@@ -93,10 +91,10 @@ export class SubscriptionHost {
     if (caller.minIntervalSeconds) return refuse("forbidden", "A key with a shortest interval may not backfill.");
     const opened = this.#openFor(caller);
     if (!opened.ok) return opened;
-    const to = Math.min(Date.parse(request.to), this.#platform.now());
+    const now = this.#platform.now();
     const decided = opened.value.apply({ type: "backfill", request });
     if (!decided.ok) return decided;
-    const ticks = scheduleOf(decided.value.snapshot).count(Date.parse(request.from) - 1, to);
+    const { to, ticks } = rangeOf(decided.value.snapshot, request, now);
     return ok({ from: request.from, to: iso(to), ticks });
   }
 
@@ -161,7 +159,7 @@ export class SubscriptionHost {
         log({ event: "watchdog.rearmed", agent, subscription, alarm: alarm && iso(alarm) });
         driver.rearm();
       }
-      this.#registry.history.prune(now());
+      this.#registry.history.prune(now(), driver.snapshot.state);
       return listingOf(driver.snapshot);
     });
   }

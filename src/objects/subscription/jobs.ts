@@ -6,14 +6,6 @@ import type { Wire } from "../../dispatch/wire.ts";
 import { directoryOf, type Peers } from "../peers.ts";
 import { type Platform, sleep } from "../platform.ts";
 
-const DISPATCHER_FAILED: Extract<Outcome, { kind: "unavailable" }> = {
-  kind: "unavailable",
-  uncertain: true,
-  retryAfterMs: null,
-  httpStatus: null,
-  error: "Belfry was interrupted while it waited for the target's answer.",
-};
-
 const ASK_GATE_AGAIN_MS = 5000;
 const FAREWELL_TRIES = 6;
 
@@ -118,7 +110,7 @@ export class Jobs {
     const outcome = await peers
       .dispatcher()
       .start(call, wire)
-      .catch(() => DISPATCHER_FAILED);
+      .catch(() => dispatcherFailure(sentAt !== undefined));
     hangUp();
     if (this.#hangUps.get(call.runId) === hangUp) this.#hangUps.delete(call.runId);
     return { type: "replied", call, attempt: call.delivery.attempt, sentAt: sentAt ?? now(), outcome };
@@ -142,6 +134,12 @@ export class Jobs {
     this.#underWay.set(key, job);
     keepAlive(job);
   }
+}
+
+/** Every request goes down the object's own wire, so the object knows whether one has left. */
+function dispatcherFailure(hasSent: boolean): Outcome {
+  const error = `Belfry was interrupted ${hasSent ? "while it waited for the target's answer" : "before it sent anything"}.`;
+  return { kind: "unavailable", uncertain: hasSent, retryAfterMs: null, httpStatus: null, error };
 }
 
 /** For a deleted subscription, which has nowhere to store an errand. It is tried for about half a minute. */

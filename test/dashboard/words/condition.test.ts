@@ -12,12 +12,18 @@ const run = (status, fields = {}) => ({ status, scheduledAt: LAST_NIGHT, finishe
 const failed = run("failed", { firedAt: LAST_NIGHT, reason: "http_error", error: "HTTP 500." });
 const stalled = run("interrupted", { nextAttemptAt: "2027-01-04T09:05:00Z", attempts: [{ error: "HTTP 503." }] });
 const usual = { state: "active", health: "ok", overlap: "skip", activeRuns: 0, recent: [], nextRunAt: TONIGHT };
-const failing = { health: "failing", lastRun: failed, recent: ["completed", "failed", "failed"] };
+const failing = { health: "failing", lastRun: failed, lastFailure: failed, recent: ["completed", "failed", "failed"] };
 
 test.each(
   [
     [{ health: "unknown" }, [], "neutral", `It has not run yet. ${NEXT}`],
     [{ lastRun: run("completed") }, [], "good", `The last run completed 7h ago. ${NEXT}`],
+    [
+      { lastResume: { at: "2027-01-04T08:00:00Z", by: "admin", pause: { at: LAST_NIGHT, by: "ops", reason: "Move" } } },
+      [],
+      "neutral",
+      `It has not run yet. Paused by ops 7h ago (“Move”), and resumed by admin 1h ago. Ticks in between were not run. ${NEXT}`,
+    ],
     [failing, [], "bad", `Failing: the last 2 runs failed. HTTP 500. ${NEXT}`],
     [
       { ...failing, lastRun: run("skipped"), recent: ["failed", "skipped"] },

@@ -1,5 +1,5 @@
 import { BRIEF_TIMEOUT_MS } from "../../../src/dispatch/adapters/adapter.ts";
-import { isPassing, pollTroubleOf, troubleOf } from "../../../src/dispatch/outcomes.ts";
+import { isTransient, pollTroubleOf, troubleOf } from "../../../src/dispatch/outcomes.ts";
 import { injected } from "./faults.ts";
 import { remoteCall, transmit } from "./network.ts";
 
@@ -46,14 +46,14 @@ export function dispatcherOf(runtime, caller) {
       const target = runtime.targetOf(call);
       target.cancellations.push({ runId: call.runId, reason: call.reason });
       exchange(target.onCancel(call.runId) ?? {}, BRIEF_TIMEOUT_MS, (failure) =>
-        failure && isPassing(troubleOf(failure)) ? answer({ error: injected("a cancel failed") }) : reply(),
+        failure && isTransient(troubleOf(failure)) ? answer({ error: injected("a cancel failed") }) : reply(),
       );
     }),
 
     notify: method("notify", (_url, reply, _answer, alert) => {
       exchange(runtime.inbox.onAlert(alert) ?? {}, BRIEF_TIMEOUT_MS, (failure) => {
         if (!failure) runtime.inbox.alerts.push(structuredClone(alert));
-        reply(failure && { error: troubleOf(failure).error, mayRetry: isPassing(troubleOf(failure)) });
+        reply(failure && { error: troubleOf(failure).error, mayRetry: isTransient(troubleOf(failure)) });
       });
     }),
   };

@@ -45,3 +45,34 @@ test("gated ticks that wait behind a backfill stay within the limit on active ru
   await world.advance(2 * MINUTE);
   expect(await job.read()).toMatchObject({ activeRuns: 100, lastRun: { reason: "too_many_active" } });
 });
+
+test("a backfill that stands still for weeks does not repeat the ticks that have aged out of the history", async () => {
+  const world = new World();
+  const job = await world.register({ cron: "0 8 * * *" });
+  await job.pause();
+  await world.until("2027-01-05T12:00");
+  await job.resume();
+  await world.until("2027-02-02T12:00");
+  await job.edit({ budget: { per: "month", runs: 1 } });
+  await job.backfill("2027-01-04T08:00", "2027-01-20T08:00");
+  await world.until("2027-03-02T12:00");
+  await job.edit({ budget: null });
+  await world.advance(HOUR);
+
+  const backfilled = job.target.deliveries.filter(({ schedule }) => schedule.manual);
+  expect(backfilled.map(({ schedule }) => schedule.scheduledAt.slice(0, 10))).toEqual(["2027-01-04", "2027-01-05"]);
+  expect((await job.read()).backfill).toBe(null);
+});
+
+test.each([
+  ["run_once", ["10:00"]],
+  ["all", ["08:00", "09:00", "10:00"]],
+])("ticks that wait behind a backfill whose target is down follow the catch-up policy %s", async (catchUp, wanted) => {
+  const world = new World();
+  const onStart = () => (world.now < world.instant("10:30") ? { status: 503 } : {});
+  const job = await world.register({ cron: "0 * * * *", catchUp }, { onStart });
+  await job.backfill("07:00", "07:00");
+  await world.until("10:59");
+  const completed = (await job.runs()).filter(({ status }) => status === "completed");
+  expect(completed.map(({ scheduledAt }) => world.brief(scheduledAt))).toEqual(["07:00", ...wanted]);
+});

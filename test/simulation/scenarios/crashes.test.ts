@@ -55,3 +55,14 @@ test("a call to the Dispatcher that fails inside the lead costs the run no attem
   expect(job.sent).toEqual(["08:00"]);
   expect((await job.runs())[0].attempts).toMatchObject([{ outcome: "accepted", startedAt: world.iso("08:00") }]);
 });
+
+test("a start is in doubt only once a request has left, however the Dispatcher fails", async () => {
+  const world = new World();
+  const starts = [];
+  await world.register(HOURLY, { onStart: (_delivery, call) => void starts.push(call) });
+  world.runtime.faults = { ...NO_FAULTS, failedCall: 0.7 };
+  await world.until("23:30");
+  const firsts = starts.filter(({ runId }, index) => starts[index - 1]?.runId !== runId);
+  expect(firsts.some(({ delivery }) => delivery.attempt > 1)).toBe(true);
+  expect(starts.filter(({ uncertainSince }) => uncertainSince === null)).toEqual(firsts);
+});

@@ -98,3 +98,39 @@ test("an instant that has just passed is not due when the same edit disables the
   await world.until("09:00");
   expect(await job.history()).toEqual([]);
 });
+
+test("a secret that an edit has replaced stays out of the answer to a run that left with it", async () => {
+  const world = new World();
+  const report = { status: "failed", error: "No open-sesame at /hooks/old-path", logs: ["Got open-sesame"] };
+  const target = { type: "engine", url: "https://target.example.com/hooks/old-path", headers: { key: "open-sesame" } };
+  const job = await world.register({ cron: "0 8 * * *", target }, { onStart: () => ({ afterMs: 5000, report }) });
+  await world.until("08:00:01");
+  await job.edit({ target: { url: "https://target.example.com/hooks/new-path", headers: { key: "another-secret" } } });
+  await world.until("08:01");
+  expect(await job.runs()).toMatchObject([{ error: "No [redacted] at [redacted]", logs: ["Got [redacted]"] }]);
+});
+
+test("a resume says who ended which pause, and one that ends none changes nothing", async () => {
+  const world = new World();
+  const job = await world.register({ cron: "0 8 * * *" });
+  await job.pause();
+  await world.until("09:00");
+  await job.resume();
+  await world.until("10:00");
+  const { lastResume } = await job.resume();
+  expect(lastResume).toMatchObject({ at: world.iso("09:00"), by: "admin", pause: { at: world.iso("07:30") } });
+});
+
+test("the last failure outlasts a skip, and goes with the recovery", async () => {
+  const world = new World();
+  const statuses = ["failed", "running"];
+  const onStart = () => ({ report: { status: statuses.shift(), error: "No mailbox" } });
+  const job = await world.register(
+    { cron: "0 * * * *", target: { type: "engine" }, timeoutSeconds: null },
+    { onStart },
+  );
+  await world.until("10:30");
+  expect(await job.read()).toMatchObject({ lastRun: { status: "skipped" }, lastFailure: { error: "No mailbox" } });
+  await job.report(job.target.deliveries[1].runId, { status: "completed" });
+  expect((await job.read()).lastFailure).toBe(null);
+});
