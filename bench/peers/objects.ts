@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { build } from "esbuild";
 import { Miniflare } from "miniflare";
+import { withDirectFetch } from "../../src/cli/local/direct-fetch.ts";
 import { eachOf } from "../support/measure.ts";
 import type { Contender } from "./contender.ts";
 
@@ -15,14 +16,12 @@ export function onObjects(objectClass: "SdkAgent" | "BareAlarm"): Contender {
       external: ["cloudflare:*", "node:*"],
       alias: { path: "node:path" },
     });
+    const { manifest, env } = withDirectFetch(outputFiles[0]?.text ?? "");
     const config = {
       name: "peer",
       compatibilityDate: "2026-12-01",
-      manifest: {
-        mainModule: "peer.js",
-        modulesRoot: dataDir,
-        modules: { "peer.js": { type: "esm" as const, contents: outputFiles[0]?.text ?? "" } },
-      },
+      manifest: { ...manifest, modulesRoot: dataDir },
+      env,
       exports: { [objectClass]: { type: "durable-object" as const, storage: "sqlite" as const } },
     };
     const miniflare = new Miniflare({

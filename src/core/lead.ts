@@ -8,7 +8,7 @@ export const FIRST_LEAD_MS = 4000;
 
 /** What one object takes of its thread: to start cold and claim a tick, and to send it. Measured on the local runtime. */
 const CLAIM_MS = 4;
-const SEND_MS = 0.15;
+const SEND_MS = 0.09;
 /** Less than the shortest interval, and the shortest timeout. */
 const LONGEST_QUIET_MS = 700;
 
@@ -37,5 +37,5 @@ export function sendDelayMs({ ahead }: Place): number {
 
 /** How long after the instant the crowd has surely left. Until then, reading and storing answers would hold it up. */
 export function quietDelayMs({ ahead, behind }: Place): number {
-  return Math.min(Math.floor((ahead + behind) * SEND_MS * 3), LONGEST_QUIET_MS);
+  return Math.min(Math.floor((ahead + behind) * SEND_MS * 4), LONGEST_QUIET_MS);
 }

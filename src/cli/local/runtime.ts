@@ -1,8 +1,9 @@
 import { readFile } from "node:fs/promises";
-import { basename, dirname, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { Miniflare } from "miniflare";
 import { parse } from "smol-toml";
 import { installedPath } from "../installation.ts";
+import { withDirectFetch } from "./direct-fetch.ts";
 
 export interface RuntimeOptions {
   /** 0, the default, takes any free port. */
@@ -36,7 +37,8 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   const { port = 0, dataDir, vars, workerPath = installedPath("dist/worker.js"), onLog = console.log } = options;
   const wrangler = parse(await readFile(installedPath("wrangler.toml"), "utf8")) as unknown as WranglerConfig;
   const classes = wrangler.migrations.flatMap((migration) => migration.new_sqlite_classes ?? []);
-  const mainModule = basename(workerPath);
+  const { manifest, env } = withDirectFetch(await readFile(workerPath, "utf8"));
+  const texts = Object.entries(vars).map(([name, value]) => [name, { type: "text", value }]);
 
   const miniflare = new Miniflare({
     host: "127.0.0.1",
@@ -53,13 +55,9 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
           name: wrangler.name,
           compatibilityDate: wrangler.compatibility_date,
           compatibilityFlags: wrangler.compatibility_flags,
-          manifest: {
-            mainModule,
-            modulesRoot: dirname(resolve(workerPath)),
-            modules: { [mainModule]: { type: "esm", contents: await readFile(workerPath, "utf8") } },
-          },
+          manifest: { ...manifest, modulesRoot: dirname(resolve(workerPath)) },
           assets: { directory: installedPath(wrangler.assets.directory), hasUserWorker: true },
-          env: Object.fromEntries(Object.entries(vars).map(([name, value]) => [name, { type: "text", value }])),
+          env: { ...env, ...Object.fromEntries(texts) },
           exports: Object.fromEntries(classes.map((name) => [name, { type: "durable-object", storage: "sqlite" }])),
         },
       },
