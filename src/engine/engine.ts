@@ -7,8 +7,9 @@ import { parse } from "../contract/parse.ts";
 import { report } from "../contract/schemas/report.ts";
 import { pathParams } from "../contract/schemas/requests.ts";
 import { tickOf } from "./context.ts";
+import { LONGEST_TIMER_MS } from "./countdown.ts";
 import { checkJob, declarationOf } from "./declaration.ts";
-import { Execution, LONGEST_TIMER_MS } from "./execution.ts";
+import { Execution } from "./execution.ts";
 import { formatRedacted } from "./format.ts";
 import { clientFromEnvironment, hostStopsBackgroundWork } from "./host.ts";
 import { type CronJob, isRejected, type TickContext } from "./job.ts";
@@ -141,7 +142,7 @@ export class Engine<Context = unknown, Env = unknown> {
     });
     if (hold) await done;
     // Belfry ignores this where the run has ended, or where another executor has claimed it.
-    return Response.json(reporter.running, { status: 202 });
+    return Response.json(reporter.active, { status: 202 });
   }
 
   async #askGate(delivery: Delivery, env: Env, signal: AbortSignal): Promise<Response> {

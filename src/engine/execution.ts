@@ -4,16 +4,15 @@ import type { Delivery } from "../contract/messages.ts";
 import { parse } from "../contract/parse.ts";
 import type { Report, Usage } from "../contract/run.ts";
 import { report } from "../contract/schemas/report.ts";
+import { Countdown } from "./countdown.ts";
 import { formatLine, formatRedacted, toJson } from "./format.ts";
 import type { CronContext } from "./job.ts";
 import type { LogEntry, Logger } from "./log.ts";
 import { isDismissal, type Reporter } from "./reporter.ts";
 
 /** What an execution adds to a handler's context. */
-export type Controls = Pick<CronContext, "signal" | "log" | "skip" | "spend" | "setNextRunAt">;
+export type Controls = Pick<CronContext, "signal" | "log" | "skip" | "spend" | "setNextRunAt" | "waitFor">;
 
-/** setTimeout fires at once when it is given more. Belfry ends such a run itself. */
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** Belfry takes no lines after the timeout, and the last ones tell where the handler hung. */
 const LAST_FLUSH_LEAD_MS = 500;
 
@@ -27,6 +26,9 @@ export class Execution {
   readonly #reporting = new AbortController();
   /** The first ending counts. null: Belfry has ended the run, and wants no report. */
   readonly #ending = Promise.withResolvers<Report | null>();
+  /** These stand still while the handler waits, as Belfry's own timeout does. */
+  #countdowns: Countdown[] = [];
+  #waits = 0;
   #hasEnded = false;
   #skipped: Report | undefined;
   #nextRunAt: string | undefined;
@@ -41,7 +43,8 @@ export class Execution {
   /** Resolves when the run has ended and Belfry knows. A handler that ignores its signal is not waited for. */
   async run(handler: (controls: Controls) => unknown): Promise<void> {
     const alive = new AbortController();
-    const timers = this.#armTimeout(alive.signal);
+    this.#countdowns = this.#countdownsToTimeout(alive.signal);
+    for (const countdown of this.#countdowns) countdown.start();
     this.#reporter
       .keepAlive(alive.signal, (error) => this.#note("warn", ["Could not renew the run's lease.", String(error)]))
       .catch(() => this.cancel("Belfry has ended the run."));
@@ -49,7 +52,7 @@ export class Execution {
 
     const ending = await this.#ending.promise;
     alive.abort();
-    for (const timer of timers) clearTimeout(timer);
+    for (const countdown of this.#countdowns) countdown.stop();
     if (ending === null) return;
     try {
       await this.#reporter.conclude(ending, this.#reporting.signal);
@@ -86,16 +89,33 @@ export class Execution {
     this.#ending.resolve(ending);
   }
 
-  #armTimeout(alive: AbortSignal): ReturnType<typeof setTimeout>[] {
+  #countdownsToTimeout(alive: AbortSignal): Countdown[] {
     const { timeoutSeconds } = this.#delivery;
     const timeoutMs = (timeoutSeconds ?? Infinity) * 1000;
-    if (timeoutMs > LONGEST_TIMER_MS) return [];
     const reason = new DOMException(`The job timed out after ${timeoutSeconds} s.`, "TimeoutError");
     return [
-      setTimeout(() => this.#reporter.flush(alive).catch(() => {}), timeoutMs - LAST_FLUSH_LEAD_MS),
+      new Countdown(timeoutMs - LAST_FLUSH_LEAD_MS, () => this.#reporter.flush(alive).catch(() => {})),
       // Belfry's own deadline has passed too. Any report makes it look, and record the reason `timeout`.
-      setTimeout(() => this.#stop({ status: "running", leaseSeconds: 1 }, reason), timeoutMs),
+      new Countdown(timeoutMs, () => this.#stop({ status: "running", leaseSeconds: 1 }, reason)),
     ];
+  }
+
+  /** An approval that comes after the run has ended must not set the work off. */
+  async #waitFor<Value>(pending: PromiseLike<Value>): Promise<Value> {
+    if (++this.#waits === 1) this.#become("waiting");
+    await Promise.race([this.#ending.promise, Promise.allSettled([pending])]);
+    if (--this.#waits === 0) await this.#become("running");
+    this.#work.signal.throwIfAborted();
+    return pending;
+  }
+
+  /** A report that gets lost is made good by the next renewal. */
+  async #become(status: "running" | "waiting"): Promise<void> {
+    if (this.#hasEnded) return;
+    for (const countdown of this.#countdowns) status === "waiting" ? countdown.stop() : countdown.start();
+    await this.#reporter.announce(status).catch((error) => {
+      if (isDismissal(error)) this.cancel("Belfry has ended the run.");
+    });
   }
 
   async #perform(handler: (controls: Controls) => unknown): Promise<Report> {
@@ -130,6 +150,7 @@ export class Execution {
     return {
       signal: this.#work.signal,
       log: (...values) => this.#log("info", values),
+      waitFor: (pending) => this.#waitFor(pending),
       skip: (why) => {
         this.#skipped = { status: "skipped", result: this.#resultOf(why) };
       },

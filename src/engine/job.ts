@@ -47,6 +47,12 @@ export interface CronContext<Context = unknown, Payload = unknown> extends TickC
    * @example setNextRunAt(new Date(Date.now() + 15 * 60_000));
    */
   setNextRunAt(time: Date): void;
+  /**
+   * Shows the run as `waiting` until the promise settles. That time counts against `waitingTimeoutSeconds`, and not
+   * against `timeoutSeconds`. Throws the signal's reason if the run ends first.
+   * @example if (await waitFor(approvals.ask("Refund 40 orders?"))) await refund();
+   */
+  waitFor<Value>(pending: PromiseLike<Value>): Promise<Value>;
 }
 
 export type Gate<Context = unknown, Payload = unknown> = (

@@ -33,19 +33,21 @@ export class Reporter {
   /** New for each delivery, so that a repeat loses the claim even when it reaches the same process. */
   readonly #executor = crypto.randomUUID();
   readonly #options: ReporterOptions;
+  #status: "running" | "waiting" = "running";
+  #announced: Promise<void> = Promise.resolve();
 
   constructor(options: ReporterOptions) {
     this.#options = options;
   }
 
-  get running(): Report {
-    return { status: "running", executor: this.#executor, leaseSeconds: this.#options.leaseSeconds };
+  get active(): Report {
+    return { status: this.#status, executor: this.#executor, leaseSeconds: this.#options.leaseSeconds };
   }
 
   /** Resolves once the run is ours, and nobody else's. */
   async claim(cancelUrl: string | undefined): Promise<void> {
     try {
-      await persist(() => this.#post({ ...this.running, cancelUrl }, undefined, CLAIM_REQUEST_MS), CLAIM_MS);
+      await persist(() => this.#post({ ...this.active, cancelUrl }, undefined, CLAIM_REQUEST_MS), CLAIM_MS);
     } catch (error) {
       // The subscription reaches the app under another origin. Renewals will still hear of a cancel.
       if (cancelUrl === undefined || !hasCode(error, "invalid_request")) throw error;
@@ -72,7 +74,15 @@ export class Reporter {
   }
 
   flush(signal?: AbortSignal): Promise<void> {
-    return this.#post({ ...this.running, ...this.journal.unsent() }, signal);
+    return this.#post({ ...this.active, ...this.journal.unsent() }, signal);
+  }
+
+  /** One after another, so that a short wait's start cannot overtake its end. */
+  announce(status: "running" | "waiting"): Promise<void> {
+    this.#status = status;
+    const flush = (): Promise<void> => this.flush();
+    this.#announced = this.#announced.then(flush, flush);
+    return this.#announced;
   }
 
   /** Sends the last word, through an outage if need be. */

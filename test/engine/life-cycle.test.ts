@@ -196,3 +196,27 @@ test.concurrent("drain aborts what outlasts its time, and records why", async ({
     logs: ["started"],
   });
 });
+
+test.concurrent("a handler that waits for a person outlasts its timeout, which then goes on", async ({ expect }) => {
+  const approval = Promise.withResolvers();
+  const handler = async ({ waitFor, log, signal }) => {
+    log(await waitFor(approval.promise));
+    await aborted(signal);
+  };
+  const app = await appWith({ everySeconds: 1, maxRuns: 2, timeoutSeconds: 2, handler });
+  const name = { agent: app.agent, id: "job" };
+  await expect.poll(async () => (await belfry.client.getSubscription(name)).counters.skipped).toBeGreaterThanOrEqual(3);
+  const { runs } = await belfry.client.listRuns(name, { status: "waiting" });
+  approval.resolve("approved");
+  expect(await app.ended(runs[0])).toMatchObject({ status: "failed", reason: "timeout", logs: ["approved"] });
+});
+
+test.concurrent("a run that is cancelled while it waits does not go on to its work", async ({ expect }) => {
+  const outcome = Promise.withResolvers();
+  const handler = ({ waitFor }) => waitFor(new Promise(() => {})).then(outcome.resolve, outcome.resolve);
+  const app = await appWith({ schedule: RARELY, handler });
+  const run = await app.trigger();
+  await expect.poll(async () => (await belfry.client.getRun(run)).status).toBe("waiting");
+  await belfry.client.cancelRun(run);
+  expect(await outcome.promise).toMatchObject({ name: "AbortError" });
+});
