@@ -1,4 +1,4 @@
-// npm run bench -- [lateness] [cost] [growth] [soak] [width] [--sizes 1,100] [--only belfry,bullmq] [--bursts 5]
+// npm run bench -- [lateness] [cost] [growth] [soak] [width] [worker] [--sizes 1,100] [--only belfry,bullmq] [--bursts 5]
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 
@@ -24,6 +24,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   growth: async () => (await import("./growth.ts")).growth(),
   soak: async () => (await import("./soak.ts")).soak(),
   width: async () => (await import("./width.ts")).width(),
+  worker: async () => (await import("./worker.ts")).worker(),
 };
 
 console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.versions.node}, the local runtime`);

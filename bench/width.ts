@@ -1,16 +1,13 @@
 import { execFile, execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { mkdir, mkdtempDisposable, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { gzipSync } from "node:zlib";
 import { Client as McpClient, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { launchBrowser } from "../test/dashboard/browser.ts";
 import { startBelfry } from "../test/support/belfry.ts";
 import { eachOf, medianMs, pollUntil, printTable, timeMs } from "./support/measure.ts";
 import { startReceiver } from "./support/receiver.ts";
-import { runtimeCpuMs } from "./support/runtime-process.ts";
 
 type Belfry = Awaited<ReturnType<typeof startBelfry>>;
 type Times = Record<string, number>;
@@ -44,10 +41,6 @@ export async function width(): Promise<void> {
         Object.entries(await measure(belfry, target)).map(([what, ms]) => ({ "": what, ms })),
       );
     }
-    printTable(
-      "The Worker",
-      Object.entries(await worker(belfry, target)).map(([what, value]) => ({ "": what, value })),
-    );
   } finally {
     await belfry.stop();
   }
@@ -210,27 +203,5 @@ async function dashboard({ url, token }: Belfry): Promise<Times> {
             .waitFor(),
         ),
     ),
-  };
-}
-
-/** The CPU time is the whole runtime's, with the objects, SQLite and the local router: more than the Worker's own. */
-async function worker({ client }: Belfry, target: { url: string }): Promise<Times> {
-  const cpuMs = async (work: (index: number) => unknown): Promise<number> => {
-    const before = runtimeCpuMs();
-    await eachOf(300, 1, work);
-    return (runtimeCpuMs() - before) / 300;
-  };
-  const bundle = readFileSync("dist/worker.js");
-  const startMs = (workerPath?: string): Promise<number> =>
-    medianMs(7, async () => (await startBelfry({}, workerPath)).stop());
-  return {
-    "CPU for a get, ms": await cpuMs(() => client.getSubscription(SMALL)),
-    "CPU for an edit, ms": await cpuMs((n) => client.putSubscription(SMALL, { cron: LEAP_DAY, target, name: `${n}` })),
-    "CPU for a preview, ms": await cpuMs(() => client.preview({ cron: "0 8 * * 1-5", timezone: "Europe/Paris" })),
-    "CPU for a list of 50, ms": await cpuMs(() => client.listSubscriptions()),
-    "bundle, KiB": bundle.length / 1024,
-    "bundle gzipped, KiB": gzipSync(bundle).length / 1024,
-    "start-up over an empty Worker's, ms":
-      (await startMs()) - (await startMs(join(import.meta.dirname, "support/empty-worker.js"))),
   };
 }

@@ -1,27 +1,11 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { build } from "esbuild";
-import { startBelfry } from "./belfry.ts";
+import { startBundled } from "./bundled.ts";
 
 const DAY = 86_400_000;
 
 /** Belfry on the real runtime, with a record of every request to an object and what it read and wrote. */
 export async function startMeteredBelfry() {
-  const folder = await mkdtemp(join(tmpdir(), "belfry-metered-"));
-  const outfile = join(folder, "worker.js");
-  const entryPoints = [join(import.meta.dirname, "metered-worker.ts")];
-  await build({
-    entryPoints,
-    outfile,
-    bundle: true,
-    format: "esm",
-    conditions: ["workerd"],
-    external: ["cloudflare:*"],
-  });
-  const belfry = await startBelfry({}, outfile);
-  await rm(folder, { recursive: true });
-
+  const belfry = await startBundled(join(import.meta.dirname, "metered-worker.ts"));
   return Object.assign(belfry, {
     requests: () => belfry.logs.filter((line) => line.startsWith('{"object"')).map((line) => JSON.parse(line)),
     /** Gives a subscription the history of one that is over 30 days old, so that each tick also prunes. */
