@@ -13,7 +13,7 @@ const EMPTY_WORKER = join(import.meta.dirname, "support/empty-worker.js");
 const SCHEDULE = { cron: "0 8 29 2 *", timezone: "Europe/Paris" };
 const DEFINITION = { ...SCHEDULE, target: { url: "http://127.0.0.1:9/" } };
 const PATH = subscriptionPath("bench", "job-0");
-const PREVIEW: Request = ["POST", "/v1/preview", { ...SCHEDULE, cron: "0 8 * * 1-5" }];
+const PREVIEW: Request = ["POST", "/v1/preview", { cron: "30 9,17 * * SAT", timezone: "America/Chicago" }];
 const REQUESTS: Record<string, Request> = {
   get: ["GET", PATH],
   edit: ["PUT", PATH, DEFINITION],

@@ -1,10 +1,13 @@
 import { app } from "./api/app.ts";
+import { warmUp } from "./api/warm-up.ts";
 import { everyDirectory } from "./objects/peers.ts";
 import { type Env, settingsOf } from "./settings.ts";
 import { peersOf } from "./worker/peers.ts";
 
 export { Dispatcher } from "./worker/dispatcher.ts";
 export { Directory, Keyring, Lane, Notifier, Subscription } from "./worker/objects.ts";
+
+warmUp();
 
 const worker: ExportedHandler<Env> = {
   fetch(request, env, context) {
