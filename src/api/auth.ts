@@ -20,12 +20,23 @@ export async function identify(
   authorization: string | undefined,
 ): Promise<Result<Identity>> {
   const token = tokenIn(authorization);
-  if (token === undefined) return refuse("unauthorized", 'Send the header "Authorization: Bearer <token>".');
+  if (token === undefined) {
+    const cause = /^bearer$/i.test(authorization ?? "")
+      ? "The token is empty, as from a variable that is not set. "
+      : "";
+    return refuse("unauthorized", `${cause}Send the header "Authorization: Bearer <token>".`);
+  }
   if (isSameToken(token, settings.adminToken)) return ok({ caller: ADMIN, keyId: null, runToken: null });
   const key = token.startsWith("bfk_") ? await peers.keyring().find(hashOfToken(token)) : undefined;
-  if (!key) return refuse("unauthorized", "The token is not valid here. It may have been revoked.");
+  if (!key) return refuse("unauthorized", `The token is not valid here. ${likelyCause(token)}`);
   const { id, createdAt, ...caller } = key;
   return ok({ caller, keyId: id, runToken: null });
+}
+
+function likelyCause(token: string): string {
+  if (token.startsWith("$")) return "It looks like a variable's name: in a shell, put the header in double quotes.";
+  if (token.startsWith("bfk_")) return "It may have been revoked.";
+  return "It is neither this deployment's BELFRY_TOKEN nor an API key.";
 }
 
 /** Every request to every route passes here, before its body is read. */

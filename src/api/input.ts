@@ -31,6 +31,9 @@ export async function readBody(name: RouteName, request: HonoRequest): Promise<R
   try {
     body = JSON.parse(new TextDecoder("utf-8", { fatal: true, ignoreBOM: false }).decode(bytes).trim() || "{}");
   } catch (error) {
+    if (/^[\w./\\~-]+\.json$/i.test(await request.text())) {
+      return refuse("invalid_json", "The body is a file's name. To send the file with curl, write -d @file.json.");
+    }
     // The parser's message quotes the body, which may hold a header's value.
     const place = /line \d+ column \d+/.exec(String(error))?.[0];
     const rule = "JSON is UTF-8, with straight double quotes around names and text, and no comment or trailing comma.";

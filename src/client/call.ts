@@ -85,7 +85,8 @@ function checkUrl(text: string): string {
       `${JSON.stringify(text)} is not Belfry's address. Give one that starts with https:// or http://.`,
     );
   }
-  return url.origin + url.pathname.replace(/\/+$/, "");
+  // Other APIs' base URLs end in their version. Here each route brings its own.
+  return url.origin + url.pathname.replace(/(\/v1)?\/*$/, "");
 }
 
 /** fetch would refuse a bad token too, but would quote it in the error. */
@@ -101,6 +102,11 @@ function checkToken(text: string): string {
 function checkParams(name: RouteName, params: Partial<PathParams>): void {
   for (const [param] of ROUTES[name].path.matchAll(/(?<={)\w+/g)) {
     const value = params[param as keyof PathParams];
+    if (value === undefined || typeof value === "object") {
+      const shapes =
+        "An agent is named by text, a subscription by { agent, id }, a run by { agent, subscription, id }.";
+      throw invalid(param, `It is ${value ? "an object" : "missing"}. ${shapes}`);
+    }
     if (!value || value === "." || value === "..") {
       throw invalid(param, `${JSON.stringify(value)} is not a name. It may not be empty, "." or "..".`);
     }

@@ -13,7 +13,8 @@ const SYNONYMS = new Map([
   ["expression", "cron"],
   ["tz", "timezone"],
   ["interval", "everySeconds"],
-  ["url", "target"],
+  ["url", "target.url"],
+  ["headers", "target.headers"],
   ["body", "payload"],
   ["retries", "retry"],
   ["concurrencypolicy", "overlap"],
@@ -30,6 +31,7 @@ export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown):
 function ruleOf(issue: z.core.$ZodRawIssue): string | undefined {
   switch (issue.code) {
     case "invalid_type":
+      if (fieldsOf(issue).includes("url")) return 'Must be an object, such as {"url": "https://example.com/hook"}.';
       return `Must be ${TYPE_NAMES[issue.expected] ?? issue.expected}.`;
     case "invalid_value":
       return `Must be one of ${issue.values.map((value) => JSON.stringify(value)).join(", ")}.`;
@@ -40,10 +42,14 @@ function ruleOf(issue: z.core.$ZodRawIssue): string | undefined {
       return `Must ${issue.origin in UNITS ? "have" : "be"} at most ${issue.maximum}${UNITS[issue.origin] ?? ""}.`;
     case "unrecognized_keys":
       // Only here is the object's shape known. errorsOf makes one error of each unknown key.
-      return Object.keys((issue.inst as z.ZodObject).shape).join(" ");
+      return fieldsOf(issue).join(" ");
     default:
       return undefined;
   }
+}
+
+function fieldsOf(issue: z.core.$ZodRawIssue): string[] {
+  return Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {});
 }
 
 const UNITS: Record<string, string> = { string: " characters", array: " entries" };
@@ -85,7 +91,7 @@ function unknownField(path: PropertyKey[], fullKey: string, known: string[]): Fi
 
 function nearestOf(key: string, known: string[]): string | undefined {
   const synonym = SYNONYMS.get(key);
-  if (synonym && known.includes(synonym)) return synonym;
+  if (synonym && known.includes(synonym.replace(/\..*/, ""))) return synonym;
   const lowered = known.map((name) => name.toLowerCase());
   const best = closest(key, lowered);
   if (distance(key, best) <= key.length / 2.5) return known[lowered.indexOf(best)];

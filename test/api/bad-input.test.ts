@@ -41,7 +41,9 @@ describe("a refusal names the field, the rule and the fix, and changes nothing",
     [{ exclude: Array(100_000).fill(1) }, "exclude", "at most 500 entries"],
     [{ exclude: Array(26).fill("* 3 * * *") }, "exclude.25", "At most 25"],
     [{ budget: { per: "day" } }, "budget", "at least one"],
-    [{ target: "http://127.0.0.1/" }, "target", "Must be an object."],
+    [{ target: "http://127.0.0.1/" }, "target", 'Must be an object, such as {"url": '],
+    [{ notify: "http://127.0.0.1/" }, "notify", 'Must be an object, such as {"url": '],
+    [{ headers: {} }, "headers", 'Did you mean "target.headers"?'],
     [{ target: { url: "example.com/hook" } }, "target.url", "whole URL"],
     [{ target: { url: "http://me:pw@127.0.0.1/" } }, "target.url", "password"],
     [{ target: { url: "https://example.com/" } }, "target.url", "ALLOWED_TARGET_HOSTS"],
@@ -70,6 +72,9 @@ describe("a refusal names the field, the rule and the fix, and changes nothing",
     ["PUT", "/v1/agents/a/subscriptions/a", `{"payload":${nested(1_000_000)}}`, 400, "64 levels"],
     ["PUT", "/v1/agents/a/subscriptions/a", " ".repeat(LIMITS.requestBytes + 1), 413, "4 MiB"],
     ["PUT", "/v1/agents/a", { subscriptions: Array(251).fill({}) }, 400, "at most 250"],
+    ["PUT", "/v1/agents/a/subscriptions/a", "./body.json", 400, "-d @file.json"],
+    ["GET", "/v1/subscriptions?state=failing", undefined, 400, "?health=failing"],
+    ["GET", "/v1/subscriptions?state=off", undefined, 400, '"paused"'],
     ["PUT", "/v1/agents/a", {}, 400, "subscriptions: Required"],
     ["PUT", "/v1/agents/a?dryrun=true", { subscriptions: [] }, 400, 'Did you mean "dryRun"?'],
     ["GET", "/v1/subscriptions?cursor=zzz", undefined, 400, "nextCursor"],
@@ -80,6 +85,26 @@ describe("a refusal names the field, the rule and the fix, and changes nothing",
       status,
       body: { detail: expect.stringContaining(words) },
     });
+  });
+
+  test.for([
+    [{ state: "paused" }, "/pause"],
+    [{ pause: true }, "/pause"],
+    [{ paused: true }, "/pause"],
+    [{ nextRunAt: FAR_OFF }, "/trigger"],
+  ])("the edit %j, which would do nothing, is pointed to its route", async ([change, route]) => {
+    const { status, body } = await job.call("PATCH", "", change);
+    expect([status, body.detail]).toEqual([400, expect.stringContaining(route)]);
+  });
+
+  test.for([
+    ["$BELFRY_TOKEN", "double quotes"],
+    [" ", "not set"],
+    ["bfk_unknown", "revoked"],
+    ["mistyped", "BELFRY_TOKEN"],
+  ])("the token %j is refused with its likely cause", async ([token, words]) => {
+    const { status, body } = await job.call("GET", "", undefined, { token });
+    expect([status, body.detail]).toEqual([401, expect.stringContaining(words)]);
   });
 
   test("a dry run whose flag has no value is still a dry run, or refused", async () => {

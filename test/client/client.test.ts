@@ -86,6 +86,15 @@ test.each(["", ".", ".."])("the id %j is refused before it can address the whole
   expect(sent).toEqual([]);
 });
 
+test("a name of the wrong shape is answered with the right one", async () => {
+  await expect(client.getSubscription("life/job")).rejects.toThrow(/missing.*{ agent, id }/);
+  await expect(client.getAgent({ agent: "life" })).rejects.toThrow(/an object.*named by text/);
+});
+
+test("an address may end in the API's version", async () => {
+  expect((await createClient({ url: `${belfry.url}/v1/`, token: belfry.token }).overview()).channel).toBe("cron");
+});
+
 test("an address and a token are taken as people paste them, and a bad token is not quoted", async () => {
   const pasted = createClient({ url: ` ${belfry.url}/ `, token: `${belfry.token}\n` });
   expect((await pasted.overview()).caller.access).toBe("admin");

@@ -10,6 +10,16 @@ import type { Checked, Handlers, Reply } from "../context.ts";
 
 type Names = `${"create" | "put" | "get" | "patch" | "delete"}Subscription` | "pause" | "resume" | "reset";
 
+const STEERED = "Is not a setting. Use POST …/pause or …/resume.";
+/** Fields that people try to set, and that would otherwise be passed over as part of a read. */
+const NOT_SETTINGS = {
+  state: STEERED,
+  pause: STEERED,
+  paused: STEERED,
+  override: STEERED,
+  nextRunAt: "Follows from the schedule. Change that, or run now with POST …/trigger.",
+};
+
 export const subscriptionHandlers: Handlers<Names> = {
   createSubscription(request) {
     const id = idOf(request.body);
@@ -40,6 +50,10 @@ async function define(
   { peers, params, caller, body, origin }: Omit<Checked<"putSubscription">, "query">,
   options: Partial<DefineRequest>,
 ): Promise<Reply<"putSubscription">> {
+  const isSentBack = "createdAt" in body;
+  const mistaken = Object.entries(NOT_SETTINGS).find(([field]) => field in body);
+  if (mistaken && !isSentBack) return refuseField(...mistaken);
+
   const { agent, id } = params;
   const request: DefineRequest = { agent, id, fields: body, isPatch: false, caller, source: "api", origin, ...options };
   const defined = await peers.subscription(request).define(request);

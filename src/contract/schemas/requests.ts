@@ -26,7 +26,12 @@ export const QUERIES = {
   listSubscriptions: z.strictObject({
     ...page,
     agent: agentName.optional(),
-    state: z.enum(SUBSCRIPTION_STATES).optional(),
+    state: z
+      .enum(SUBSCRIPTION_STATES, {
+        error: ({ input }) =>
+          HEALTHS.some((health) => health === input) ? `Use ?health=${input} for this.` : undefined,
+      })
+      .optional(),
     health: z.enum(HEALTHS).optional(),
     q: label.optional().describe("Text to find in the agent, id, name, description, objective or expression."),
     secrets,
