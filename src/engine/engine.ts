@@ -112,8 +112,9 @@ export class Engine<Context = unknown, Env = unknown> {
   async drain({ timeoutMs = 20_000 }: { timeoutMs?: number } = {}): Promise<void> {
     this.#isDraining = true;
     await this.#idleWithin(timeoutMs);
+    const waited = timeoutMs > 0 ? ` after ${timeoutMs} ms of waiting` : "";
     for (const execution of this.#inFlight.keys()) {
-      execution.fail(`The app shut down, and the job was still running after ${timeoutMs} ms of waiting.`);
+      execution.fail(`The app shut down, and the job was still running${waited}.`);
     }
     await this.#idleWithin(LAST_REPORTS_MS);
     for (const execution of this.#inFlight.keys()) execution.abandon();

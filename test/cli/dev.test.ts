@@ -46,6 +46,30 @@ test("dev follows added, changed, broken and removed files, and outlives a job t
   expect(dev.hasProcesses()).toBe(false);
 });
 
+test("Ctrl-C ends a run on record, so that its job is free at the next start", async () => {
+  const cwd = await projectWith({ "crons/long.ts": jobFile('run.log("Begun."); await new Promise(() => {});') });
+  const begin = () => running(startCli(["dev", "--port", "0", "--agent", "app"], { cwd }));
+  const name = { agent: "app", id: "long" };
+  const first = await begin();
+  await first.prints(/\+ long/);
+  await first.client.trigger(name);
+  await first.prints(/Begun/);
+  const { code, stdout } = await first.killGroup("SIGINT");
+  expect(code).toBe(0);
+  expect(stdout.match(/The app shut down/g)).toHaveLength(1);
+  await expect(fetch(first.url)).rejects.toThrow();
+
+  const second = await begin();
+  expect(await second.client.getSubscription(name)).toMatchObject({
+    activeRuns: 0,
+    lastRun: { status: "failed", error: "The app shut down, and the job was still running." },
+  });
+
+  // The scheduler is outside the group, and must not outlive a parent that could not stop it.
+  await second.killGroup("SIGKILL");
+  await expect(fetch(second.url)).rejects.toThrow();
+});
+
 test("the curl that dev prints gives signed ticks, also after Ctrl-C and a restart", async () => {
   const cwd = await folderWith();
   const first = await running(startCli(["dev", "--port", "0"], { cwd }));

@@ -2,17 +2,17 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { createClient } from "../../client/client.ts";
-import { hasCode, messageOf, unwrap } from "../../client/errors.ts";
+import { BelfryError, hasCode, unwrap } from "../../client/errors.ts";
 import { parse } from "../../contract/parse.ts";
 import { pathParams } from "../../contract/schemas/requests.ts";
-import { interruption, STOP_SIGNALS, UsageError } from "../exit.ts";
+import { interruption, UsageError } from "../exit.ts";
 import { DEFAULT_CRONS_DIR, projectName } from "../project/conventions.ts";
 import { sayEvent } from "../terminal/events.ts";
 import { sayBanner } from "./banner.ts";
 import { type LocalSettings, newSettings, readSettings, writeSettings } from "./data-folder.ts";
 import { JobSupervisor } from "./job-supervisor.ts";
 import { type Neighbours, startReceiver } from "./receiver.ts";
-import { type Runtime, startRuntime } from "./runtime.ts";
+import { startScheduler } from "./scheduler.ts";
 
 export interface DevOptions {
   dir?: string;
@@ -32,8 +32,6 @@ const PASSED_VARS = [
   "NOTIFY_URL",
   "ALLOWED_TARGET_HOSTS",
 ];
-/** On Cloudflare, the cron trigger in wrangler.toml does this. */
-const WATCHDOG_MS = 15 * 60_000;
 
 /** Runs until it is interrupted. */
 export async function dev(options: DevOptions): Promise<void> {
@@ -51,12 +49,13 @@ export async function dev(options: DevOptions): Promise<void> {
   const lasting = { ...settings, url: undefined, receiverPort: receiver?.port ?? settings.receiverPort };
   writeSettings(data, lasting);
 
-  const runtime = await startScheduler(options, { BELFRY_TOKEN: token, BELFRY_SIGNING_KEY: settings.signingKey });
-  // Miniflare's own listeners would exit at once, before the jobs have stopped.
-  for (const signal of STOP_SIGNALS) process.removeAllListeners(signal);
-  const interrupted = once(interruption(), "abort");
-  const { url } = runtime;
-  const watchdog = setInterval(() => runWatchdog(runtime), WATCHDOG_MS);
+  const vars = varsOf({ BELFRY_TOKEN: token, BELFRY_SIGNING_KEY: settings.signingKey });
+  const scheduler = await startScheduler({ port, dataDir: data, vars }, (line) => {
+    if (!jobs || !isReportedFailure(line, jobs.agent)) sayEvent("belfry", line, "warn");
+  });
+  const interrupted = interruption();
+  const stopped = Promise.race([once(interrupted, "abort"), scheduler.ended]);
+  const { url } = scheduler;
   let supervisor: JobSupervisor | null = null;
   try {
     const client = createClient({ url, token });
@@ -65,11 +64,11 @@ export async function dev(options: DevOptions): Promise<void> {
     sayBanner({ url, token, data: resolve(data), echoUrl: receiver?.echoUrl, hasJobs: jobs !== null }, options.json);
     if (jobs && receiver) supervisor = new JobSupervisor({ ...jobs, url: receiver.jobsUrl }, { url, token });
     neighbours.resolve({ client, jobsPort: async () => supervisor?.port() ?? null });
-    await interrupted;
+    await stopped;
+    if (!interrupted.aborted) throw new BelfryError("unreachable", "The scheduler's process has ended.");
   } finally {
-    clearInterval(watchdog);
     await supervisor?.stop();
-    await runtime.stop();
+    await scheduler.stop();
     receiver?.stop();
     writeSettings(data, lasting);
   }
@@ -93,22 +92,17 @@ async function checkNotRunning({ url, token }: LocalSettings, data: string): Pro
   throw new UsageError(`The scheduler at ${url} is already running on ${data}. Stop it, or choose another --data.`);
 }
 
-async function startScheduler({ port, data }: DevOptions, secrets: Record<string, string>): Promise<Runtime> {
+function varsOf(secrets: Record<string, string>): Record<string, string> {
   const passed = PASSED_VARS.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []));
-  const vars = { ...secrets, ...Object.fromEntries(passed), ALLOW_PRIVATE_TARGETS: "true" };
-  try {
-    return await startRuntime({ port, dataDir: data, vars, onLog: (line) => sayEvent("belfry", line, "warn") });
-  } catch (error) {
-    const isTaken = (error as { code?: string }).code === "ERR_ADDRESS_IN_USE";
-    throw new UsageError(isTaken ? `Port ${port} is in use. Choose another with --port.` : messageOf(error));
-  }
+  return { ...secrets, ...Object.fromEntries(passed), ALLOW_PRIVATE_TARGETS: "true" };
 }
 
-async function runWatchdog({ miniflare }: Runtime): Promise<void> {
+/** Whether a line of the Worker's log repeats a failure that the jobs' own process has printed. */
+function isReportedFailure(line: string, jobsAgent: string): boolean {
   try {
-    const worker = (await miniflare.getWorker()) as unknown as { scheduled(): Promise<unknown> };
-    await worker.scheduled();
-  } catch (error) {
-    sayEvent("belfry", `The watchdog did not run. ${messageOf(error)}`, "error");
+    const { event, agent, reason } = JSON.parse(line);
+    return event === "run.failed" && agent === jobsAgent && reason === "reported";
+  } catch {
+    return false;
   }
 }

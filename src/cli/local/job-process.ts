@@ -5,6 +5,7 @@ import { messageOf } from "../../client/errors.ts";
 import type { Declaration } from "../../contract/api.ts";
 import { declarationOf } from "../../engine/declaration.ts";
 import { createEngine } from "../../engine/engine.ts";
+import { STOP_SIGNALS } from "../exit.ts";
 import { createLoader } from "../project/loader.ts";
 import { sayEvent } from "../terminal/events.ts";
 
@@ -17,12 +18,19 @@ export interface JobSetup {
 
 export type JobsLoaded = { port: number; declaration: Declaration; files: string[] } | { error: string };
 
-/** Short, because Ctrl-C leaves runs unfinished, and each holds up its job until its lease has run out. */
+/** Short, because a crash leaves runs unfinished, and each holds up its job until its lease has run out. */
 const LEASE_SECONDS = 15;
 
 const { dir, agent, url }: JobSetup = JSON.parse(process.argv[2] ?? "");
 const tell = (message: JobsLoaded): unknown => process.send?.(message);
 process.on("disconnect", () => process.exit());
+// Ctrl-C reaches this process too. It waits for its parent to ask for a drain, which ends its runs on record.
+for (const signal of STOP_SIGNALS) process.on(signal, () => {});
+let drain: ((timeoutMs: number) => Promise<void>) | undefined;
+process.on("message", async (timeoutMs: number) => {
+  await drain?.(timeoutMs);
+  process.exit();
+});
 
 try {
   if (existsSync(".env")) process.loadEnvFile();
@@ -38,7 +46,7 @@ try {
     // A file that did not load is told of with the outcome of the sync.
     logger: ({ level, cron = agent, runId, message }) => runId && sayEvent(cron, message, level),
   });
-  process.on("message", (timeoutMs: number) => engine.drain({ timeoutMs }).then(() => process.exit()));
+  drain = (timeoutMs) => engine.drain({ timeoutMs });
   const listener = { fetch: (request: Request) => engine.fetch(request), overrideGlobalObjects: false };
   serve({ ...listener, hostname: "127.0.0.1", port: 0 }, ({ port }) =>
     tell({ port, declaration: declarationOf(crons, url), files: loader.files() }),

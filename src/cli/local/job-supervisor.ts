@@ -13,7 +13,7 @@ const SETTLE_MS = 100;
 const RESTART_MS = 1000;
 /** Runs that began before an edit may finish on the old code. */
 const RETIREMENT_MS = 3_600_000;
-const STOP_MS = 2000;
+const STOP_MS = 5000;
 
 /** Keeps a process running on the newest code of a folder of jobs, and their subscriptions in step with it. */
 export class JobSupervisor {
@@ -80,7 +80,7 @@ export class JobSupervisor {
     });
     if (this.#isStopped) return;
     if ("error" in loaded) {
-      child.kill();
+      drain(child, 0);
       return sayEvent("jobs", `Not loaded. ${loaded.error}`, "error");
     }
 
@@ -98,6 +98,6 @@ export class JobSupervisor {
 }
 
 function drain(child: ChildProcess, timeoutMs: number): void {
-  // Ctrl-C reaches the whole process group, so the child may be gone already.
+  // The child may be gone already.
   child.send(timeoutMs, () => {});
 }
