@@ -133,6 +133,17 @@ test("backfill runs past ticks, which runs then lists", async () => {
     .toBe(3);
 });
 
+test("runs says in words why a tick was skipped, and tells of a pause and how to run its ticks", async () => {
+  await engineThatSays("gap", { status: "running" });
+  const name = { agent: "gap", id: "job" };
+  await client.trigger(name);
+  await client.trigger(name);
+  const { pause } = await client.pause(name, { reason: "Migration" });
+  expect((await cli("runs gap")).stdout).toMatch(/An earlier run was still active.*Paused .* by admin: Migration/s);
+  const { lastResume } = await client.resume(name);
+  expect((await cli("runs gap")).stdout).toContain(`backfill <agent/id> --from ${pause.at} --to ${lastResume.at}`);
+});
+
 test("a bound key supplies the target, is held to its bounds, and can be revoked", async () => {
   const { stdout: key } = await cli(`keys create bot --access write --agent bot --target ${url} --min-interval 1h`);
   const asBot = { env: { BELFRY_TOKEN: key } };

@@ -285,7 +285,7 @@ describe("one subscription", () => {
     await rows("Runs")
       .getByRole("button", { name: /^Skipped/ })
       .click();
-    await press("Run this tick");
+    await press("Run this tick", rows("Runs"));
     await textOf(toasts).toContain("stuck completed");
     await textOf(region("Condition")).toContain("The last run completed");
     await press("Run this tick");
@@ -309,6 +309,22 @@ describe("one subscription", () => {
     await textOf(rows("Runs")).toContain("1,200 tokens · $0.50");
     await press("Stop backfill");
     await expect.poll(async () => (await belfry.client.getSubscription(name)).backfill).toBeNull();
+  });
+
+  test("the tick that a past pause passed over can be run from the sentence that tells of it", async () => {
+    const name = await subscribe("gap", "report", { status: "completed" });
+    await belfry.client.pause(name, { reason: "Migration" });
+    const tick = new Date(Date.now() + 2000);
+    const cron = `${tick.getUTCSeconds()} ${tick.getUTCMinutes()} ${tick.getUTCHours()} * * *`;
+    await belfry.client.patchSubscription(name, { cron });
+    await expect.poll(() => Date.now()).toBeGreaterThan(tick.getTime());
+    await belfry.client.resume(name);
+    const { page, press, confirm, region, rows, textOf } = await open(pathOf(name));
+    await textOf(region("Condition")).toContain("(“Migration”), and resumed by admin");
+    await press("Run the paused ticks");
+    await textOf(page.getByRole("dialog")).toContain("at most 1 tick.");
+    await confirm("Start backfill");
+    await textOf(rows("Runs")).toMatch(/Completed.*Backfill/s);
   });
 
   test("its times switch between zones, and it can be resumed, reset and deleted", async () => {

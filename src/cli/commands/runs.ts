@@ -9,9 +9,9 @@ import { toAddress, toCount, toJson } from "../arguments.ts";
 import { interruption, UsageError } from "../exit.ts";
 import { followRuns } from "../follow.ts";
 import { type Address, Session } from "../session.ts";
-import { collect, say, warn, withProgress } from "../terminal/output.ts";
+import { collect, say, sayJson, warn, withProgress } from "../terminal/output.ts";
 import { runHeadings, runRow, sayRun } from "../terminal/run-view.ts";
-import { nameOf } from "../terminal/subscription-view.ts";
+import { nameOf, sayGap } from "../terminal/subscription-view.ts";
 import { sayTable } from "../terminal/table.ts";
 import { localZone } from "../terminal/time.ts";
 
@@ -88,11 +88,16 @@ async function listRuns(
     session.client.runs(name, { status, limit: Math.min(limit, LIMITS.pageSize) }),
     limit,
   );
-  session.answer(runs, () => {
-    if (runs.length === 0) return say(`No ${status ? `${status} ` : ""}runs.`);
+  if (session.wantsJson) return sayJson(runs);
+  if (runs.length === 0) {
+    say(`No ${status ? `${status} ` : ""}runs.`);
+  } else {
     sayTable([runHeadings(), ...runs.toReversed().map(runRow)]);
-    say(`\nTimes are in ${localZone()}. \`belfry show <agent/id> <run>\` has a run's log.`, "dim");
-  });
+    const hints = "`belfry show <agent/id> <run>` has a run's log, and `retry` runs its tick again.";
+    say(`\nTimes are in ${localZone()}. ${hints}`, "dim");
+  }
+  const isWhole = runs.length < limit;
+  if (!status) sayGap(await session.client.getSubscription(name), isWhole ? undefined : runs.at(-1)?.scheduledAt);
 }
 
 function sayTriggered({ run, deduplicated }: Triggered): void {
@@ -133,7 +138,9 @@ async function backfill(
 ): Promise<void> {
   const started = await session.client.backfill(name, request);
   session.answer(started, () =>
-    say(`Backfilling ${started.ticks} ticks. Those that were sent before are passed over.`),
+    say(
+      `Backfilling ${started.ticks} ${started.ticks === 1 ? "tick" : "ticks"}. Those that were sent before are passed over.`,
+    ),
   );
   if (!wait) return;
   let remaining = started.ticks;

@@ -26,11 +26,12 @@ export function runHeadings(): Cell[] {
 
 export function runRow(run: Run): Cell[] {
   const took = run.durationMs === null ? null : duration(run.durationMs);
-  return [localTime(run.scheduledAt), statusCell(run.status), run.cause, took, run.id, shorten(detailOf(run), 80)];
+  return [localTime(run.scheduledAt), statusCell(run.status), run.cause, took, run.id, shorten(detailOf(run), 100)];
 }
 
 function detailOf({ count = 1, error, reason, result, attempts }: Run): string {
-  const why = error ?? reason ?? (result === null ? attempts.at(-1)?.error : JSON.stringify(result)) ?? "";
+  const outcome = result === null ? attempts.at(-1)?.error : JSON.stringify(result);
+  const why = error ?? (reason && RUN_REASONS[reason]) ?? outcome ?? "";
   return [count > 1 && `${count} ticks:`, why.split("\n")[0]].filter(Boolean).join(" ");
 }
 

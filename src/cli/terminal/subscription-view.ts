@@ -73,6 +73,17 @@ export function sayState(subscription: Subscription): void {
   say(`${nameOf(subscription)} is ${state}.${nextRunAt ? ` Next run: ${when(nextRunAt)}.` : ""}`);
 }
 
+/** A pause leaves no runs behind, so a history tells of the latest one, if that reaches past `since`. */
+export function sayGap({ pause, lastResume }: Subscription, since = ""): void {
+  if (pause) {
+    say(`\nPaused ${signedText(pause)}\nTicks during a pause are not run or listed.`, "yellow");
+  } else if (lastResume?.pause && lastResume.at > since) {
+    say(`\nPaused ${signedText(lastResume.pause)}\nResumed ${signedText(lastResume)}`, "yellow");
+    const range = `--from ${lastResume.pause.at} --to ${lastResume.at}`;
+    say(`Ticks in between were passed over. \`belfry backfill <agent/id> ${range}\` runs them.`, "yellow");
+  }
+}
+
 export function sayDeclared({ created, updated, removed, unchanged, rejected }: Declared, dryRun = false): void {
   for (const id of created) say(`+ ${id}`, "green");
   for (const id of updated) say(`~ ${id}`, "yellow");

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { isActive, type Run } from "../../contract/run.ts";
 import type { Subscription } from "../../contract/subscription.ts";
+import { BackfillButton } from "../actions/backfill-button.tsx";
 import { RunAction } from "../actions/run-buttons.tsx";
 import { useAction } from "../actions/use-action.ts";
 import { Link } from "../shell/navigation.tsx";
@@ -14,14 +15,23 @@ import { counted } from "../words/numbers.ts";
 import { isCovered } from "../words/runs.ts";
 
 export function ConditionNotice({ subscription, runs }: { subscription: Subscription; runs: Run[] }): VNode {
-  const { tone, headline, details, run } = conditionOf(subscription, runs, useNow());
-  const actions = run && (
+  const { canWrite } = useSession();
+  const { tone, headline, details, run, gap } = conditionOf(subscription, runs, useNow());
+  const offersGap = gap && canWrite;
+  const actions = (run || offersGap) && (
     <>
-      <Link to={subscriptionRoute(subscription, run.id)} class="button">
-        View run
-      </Link>
-      {!isActive(run.status) && (
+      {run && (
+        <Link to={subscriptionRoute(subscription, run.id)} class="button">
+          View run
+        </Link>
+      )}
+      {run && !isActive(run.status) && (
         <RunAction key={run.id} subscription={subscription} run={run} isCovered={isCovered(run, runs)} />
+      )}
+      {offersGap && (
+        <BackfillButton subscription={subscription} range={gap}>
+          Run the paused ticks
+        </BackfillButton>
       )}
     </>
   );

@@ -1,3 +1,4 @@
+import type { BackfillRequest } from "../../contract/api.ts";
 import type { Run, RunSummary } from "../../contract/run.ts";
 import type { Subscription } from "../../contract/subscription.ts";
 import { explainRun, type Tone } from "./runs.ts";
@@ -11,6 +12,8 @@ export interface Condition {
   details: string[];
   /** The run that the sentence is about, where there is something to look into. */
   run?: RunSummary;
+  /** The past pause that the details tell of. */
+  gap?: BackfillRequest;
 }
 
 export function titleOf({ name, id }: Pick<Subscription, "name" | "id">): string {
@@ -28,22 +31,23 @@ function pauseText({ pause }: Pick<Subscription, "pause">, now: number): string 
   return `${pause.by === "belfry" ? "Paused itself" : `Paused by ${pause.by}`} ${relativeText(pause.at, now)}`;
 }
 
-/** A pause leaves no runs behind, so it is told of for as long as someone may wonder at the gap. */
-function gapText({ lastResume }: Subscription, now: number): string[] {
-  if (!lastResume || now - Date.parse(lastResume.at) > GAP_TOLD_MS) return [];
+/** Adds the next tick, and a past pause. That leaves no runs, so it is told of while someone may wonder at the gap. */
+function withTicks(condition: Condition, { lastResume, nextRunAt }: Subscription, now: number): Condition {
+  const next = nextRunAt ? [`The next tick is due ${dueText(nextRunAt, now)}.`] : [];
+  if (!lastResume || now - Date.parse(lastResume.at) > GAP_TOLD_MS) {
+    return { ...condition, details: [...condition.details, ...next] };
+  }
   const { pause, by, at } = lastResume;
   const why = pause?.reason ? ` (“${pause.reason}”)` : "";
   const resumed = `resumed by ${by} ${relativeText(at, now)}`;
-  return [`${pauseText({ pause }, now)}${why}, and ${resumed}. Ticks in between were not run.`];
+  const told = `${pauseText({ pause }, now)}${why}, and ${resumed}. Ticks in between were passed over.`;
+  const gap = pause ? { from: pause.at, to: at } : undefined;
+  return { ...condition, details: [...condition.details, told, ...next], gap };
 }
 
 /** What someone on call needs to know first. `runs` are the latest, newest first. */
 export function conditionOf(subscription: Subscription, runs: Run[], now: number): Condition {
-  const { state, health, pause, spend, nextRunAt } = subscription;
-  const next = [
-    ...gapText(subscription, now),
-    ...(nextRunAt ? [`The next tick is due ${dueText(nextRunAt, now)}.`] : []),
-  ];
+  const { state, health, pause, spend } = subscription;
   const failure = health === "failing" ? failureOf(subscription, runs, now) : undefined;
 
   if (state === "paused") {
@@ -56,7 +60,7 @@ export function conditionOf(subscription: Subscription, runs: Run[], now: number
       run: failure?.run,
     };
   }
-  if (failure) return { ...failure, details: [...failure.details, ...next] };
+  if (failure) return withTicks(failure, subscription, now);
   if (spend && isBudgetSpent(subscription)) {
     const details = [`Ticks are skipped until it starts afresh ${dueText(spend.resetsAt, now)}.`];
     return { tone: "warning", headline: "The budget is spent.", details };
@@ -69,14 +73,11 @@ export function conditionOf(subscription: Subscription, runs: Run[], now: number
   }
   if (subscription.activeRuns > 0) {
     const { activeRuns } = subscription;
-    return {
-      tone: "busy",
-      headline: activeRuns > 1 ? `${activeRuns} runs are active.` : "A run is active.",
-      details: next,
-    };
+    const headline = activeRuns > 1 ? `${activeRuns} runs are active.` : "A run is active.";
+    return withTicks({ tone: "busy", headline, details: [] }, subscription, now);
   }
-  const resting = restingCondition(subscription, now);
-  if (state === "active") return { ...resting, details: [...resting.details, ...next] };
+  const resting = restingCondition(latestOutcome(subscription, runs), now);
+  if (state === "active") return withTicks(resting, subscription, now);
   return { ...resting, headline: "Finished: no ticks are left.", details: [resting.headline, ...resting.details] };
 }
 
@@ -93,7 +94,12 @@ function failureOf({ recent, lastFailure }: Subscription, runs: Run[], now: numb
   return { tone: "bad", headline: `Failing: ${what}.`, details: run ? [explainRun(run, now)] : [], run };
 }
 
-function restingCondition({ lastRun: run }: Subscription, now: number): Condition {
+/** A run that made a later tick be skipped ends last, and must not hide that tick. */
+function latestOutcome({ lastRun }: Subscription, [newest]: Run[]): RunSummary | null {
+  return lastRun && newest?.reason === "overlap" && newest.scheduledAt > lastRun.scheduledAt ? newest : lastRun;
+}
+
+function restingCondition(run: RunSummary | null, now: number): Condition {
   if (!run) return { tone: "neutral", headline: "It has not run yet.", details: [] };
   const when = relativeText(run.finishedAt ?? run.scheduledAt, now);
   if (run.status === "completed") return { tone: "good", headline: `The last run completed ${when}.`, details: [] };

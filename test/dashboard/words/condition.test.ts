@@ -22,7 +22,7 @@ test.each(
       { lastResume: { at: "2027-01-04T08:00:00Z", by: "admin", pause: { at: LAST_NIGHT, by: "ops", reason: "Move" } } },
       [],
       "neutral",
-      `It has not run yet. Paused by ops 7h ago (“Move”), and resumed by admin 1h ago. Ticks in between were not run. ${NEXT}`,
+      `It has not run yet. Paused by ops 7h ago (“Move”), and resumed by admin 1h ago. Ticks in between were passed over. ${NEXT}`,
     ],
     [failing, [], "bad", `Failing: the last 2 runs failed. HTTP 500. ${NEXT}`],
     [
@@ -37,6 +37,18 @@ test.each(
       [],
       "warning",
       `The last tick was skipped 7h ago. An earlier run was still active. ${NEXT}`,
+    ],
+    [
+      { lastRun: run("completed", { scheduledAt: "2027-01-03T02:00:00.000Z" }) },
+      [run("skipped", { reason: "overlap", finishedAt: "2027-01-04T03:00:00Z" })],
+      "warning",
+      `The last tick was skipped 6h ago. An earlier run was still active. ${NEXT}`,
+    ],
+    [
+      { lastRun: run("completed", { cause: "retry", finishedAt: "2027-01-04T08:00:00Z" }) },
+      [run("skipped", { reason: "overlap" })],
+      "good",
+      `The last run completed 1h ago. ${NEXT}`,
     ],
     [
       { lastRun: run("skipped", { reason: "gate" }) },
