@@ -64,7 +64,8 @@ for (const { name, method, pattern } of routes) {
 }
 for (const [pattern, sharing] of Map.groupBy(routes, (route) => route.pattern)) {
   const allow = sharing.map(({ method }) => method).join(", ");
-  app.all(pattern, () => problemResponse(refuse("method_not_allowed", `This path takes ${allow}.`), { allow }));
+  const hint = pattern.endsWith(":agent/subscriptions") ? " To list them, GET /v1/subscriptions?agent=…" : "";
+  app.all(pattern, () => problemResponse(refuse("method_not_allowed", `This path takes ${allow}.${hint}`), { allow }));
 }
 
 app.all("/mcp", mcpHandler(app));

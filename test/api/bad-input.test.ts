@@ -80,6 +80,7 @@ describe("a refusal names the field, the rule and the fix, and changes nothing",
     ["GET", "/v1/subscriptions?cursor=zzz", undefined, 400, "nextCursor"],
     ["GET", "/v1/agents/a/subscriptions/a/b", undefined, 404, "%2F"],
     ["POST", "/v1/subscriptions", {}, 405, "GET"],
+    ["GET", "/v1/agents/a/subscriptions", undefined, 405, "/v1/subscriptions?agent="],
   ])("%#: %s", async ([method, path, body, status, words]) => {
     expect(await scene.api(method, path, body)).toMatchObject({
       status,
@@ -95,6 +96,10 @@ describe("a refusal names the field, the rule and the fix, and changes nothing",
   ])("the edit %j, which would do nothing, is pointed to its route", async ([change, route]) => {
     const { status, body } = await job.call("PATCH", "", change);
     expect([status, body.detail]).toEqual([400, expect.stringContaining(route)]);
+    const declared = await scene.api("PUT", "/v1/agents/a?dryRun", {
+      subscriptions: [{ ...job.definition, id: "a", ...change }],
+    });
+    expect(declared.body.rejected).toMatchObject([{ reason: expect.stringContaining(route) }]);
   });
 
   test.for([

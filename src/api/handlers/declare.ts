@@ -7,6 +7,7 @@ import { ok, type Result, refuse } from "../../contract/problems.ts";
 import { entryFields } from "../../contract/schemas/requests.ts";
 import { homeDirectoryOf } from "../../objects/peers.ts";
 import type { Handlers } from "../context.ts";
+import { checkOnlySettings } from "../only-settings.ts";
 import { pageOfEntries } from "../paging.ts";
 import { idOf } from "./subscriptions.ts";
 
@@ -91,7 +92,8 @@ function entryOf(entry: unknown, index: number): Entry {
   if (!parsed.ok) return refused(parsed);
   const { channel: _, loadError, ...fields } = parsed.value;
   if (loadError) return refused(refuse("invalid_request", loadError));
-  const id = idOf(fields);
+  const checked = checkOnlySettings(fields);
+  const id = checked.ok ? idOf(fields) : checked;
   return id.ok ? { id: id.value, schedule, fields: ok(fields) } : refused(id);
 }
 

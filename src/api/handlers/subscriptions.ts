@@ -7,18 +7,9 @@ import type { Steering } from "../../core/events.ts";
 import type { DefineRequest } from "../../objects/subscription/registry.ts";
 import { disclosureFor } from "../auth.ts";
 import type { Checked, Handlers, Reply } from "../context.ts";
+import { checkOnlySettings } from "../only-settings.ts";
 
 type Names = `${"create" | "put" | "get" | "patch" | "delete"}Subscription` | "pause" | "resume" | "reset";
-
-const STEERED = "Is not a setting. Use POST …/pause or …/resume.";
-/** Fields that people try to set, and that would otherwise be passed over as part of a read. */
-const NOT_SETTINGS = {
-  state: STEERED,
-  pause: STEERED,
-  paused: STEERED,
-  override: STEERED,
-  nextRunAt: "Follows from the schedule. Change that, or run now with POST …/trigger.",
-};
 
 export const subscriptionHandlers: Handlers<Names> = {
   createSubscription(request) {
@@ -50,9 +41,8 @@ async function define(
   { peers, params, caller, body, origin }: Omit<Checked<"putSubscription">, "query">,
   options: Partial<DefineRequest>,
 ): Promise<Reply<"putSubscription">> {
-  const isSentBack = "createdAt" in body;
-  const mistaken = Object.entries(NOT_SETTINGS).find(([field]) => field in body);
-  if (mistaken && !isSentBack) return refuseField(...mistaken);
+  const checked = checkOnlySettings(body);
+  if (!checked.ok) return checked;
 
   const { agent, id } = params;
   const request: DefineRequest = { agent, id, fields: body, isPatch: false, caller, source: "api", origin, ...options };

@@ -25,7 +25,10 @@ export interface DefineRequest extends Proposal {
 
 export type Change = "created" | "updated" | "unchanged";
 
-const NOT_FOUND = refuse("not_found", "This agent has no such subscription.");
+const NOT_FOUND = refuse(
+  "not_found",
+  "This agent has no such subscription. Letter case counts; GET /v1/subscriptions lists them.",
+);
 
 /** A subscription's birth and death, kept in step with the Directory: whatever can fire is listed. */
 export class Registry {
