@@ -7,8 +7,8 @@ import { subscriptionRoute } from "../shell/routes.ts";
 import { useSession } from "../shell/session.ts";
 import { HealthMark, OutcomeStrip, StateTag } from "../ui/status.tsx";
 import { Relative } from "../ui/time.tsx";
-import { isBudgetSpent, titleOf } from "../words/condition.ts";
-import { explainRun, STATUSES } from "../words/runs.ts";
+import { failureText, isBudgetSpent, titleOf } from "../words/condition.ts";
+import { STATUSES } from "../words/runs.ts";
 
 export function Rows({ subscriptions }: { subscriptions: Subscription[] }): VNode | null {
   if (subscriptions.length === 0) return null;
@@ -32,7 +32,7 @@ export function Rows({ subscriptions }: { subscriptions: Subscription[] }): VNod
 
 function Row({ subscription }: { subscription: Subscription }): VNode {
   const { canWrite } = useSession();
-  const { agent, id, name, health, lastRun, lastFailure, summary, cron } = subscription;
+  const { agent, id, name, health, lastRun, summary, cron } = subscription;
   return (
     <li class="subscription">
       <div class="cell-name">
@@ -65,7 +65,7 @@ function Row({ subscription }: { subscription: Subscription }): VNode {
         {canWrite && <RunNowButton subscription={subscription} isCompact />}
         {canWrite && <PauseButton subscription={subscription} isCompact />}
       </div>
-      {lastFailure && <p class="cell-error truncate">{explainRun(lastFailure, Date.now())}</p>}
+      {health === "failing" && <p class="cell-error truncate">{failureText(subscription, Date.now())}</p>}
     </li>
   );
 }

@@ -25,6 +25,11 @@ export function isBudgetSpent({ budget, spend }: Subscription): boolean {
   return (["runs", "tokens", "usd"] as const).some((unit) => spend[unit] >= (budget[unit] ?? Infinity));
 }
 
+/** Why it is failing, in a line. While its target is down, no run need have ended yet. */
+export function failureText({ lastFailure }: Subscription, now: number): string {
+  return lastFailure ? explainRun(lastFailure, now) : "A run did not get through.";
+}
+
 /** Who paused it, and when. */
 function pauseText({ pause }: Pick<Subscription, "pause">, now: number): string {
   if (!pause) return "Switched off in its definition";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { conditionOf } from "../../../src/dashboard/words/condition.ts";
+import { conditionOf, failureText } from "../../../src/dashboard/words/condition.ts";
 import { delayMs, explainRun } from "../../../src/dashboard/words/runs.ts";
 
 const NOW = Date.parse("2027-01-04T09:00:00Z");
@@ -91,6 +91,11 @@ test.each(
 )("it can say $sentences", ({ fields, runs, tone, sentences }) => {
   const condition = conditionOf({ ...usual, ...fields }, runs, NOW);
   expect([condition.tone, [condition.headline, ...condition.details].join(" ")]).toEqual([tone, sentences]);
+});
+
+test("a failing subscription has a reason, also before any run of it has ended", () => {
+  expect(failureText(failing, NOW)).toBe("HTTP 500.");
+  expect(failureText({ ...failing, lastFailure: null }, NOW)).toBe("A run did not get through.");
 });
 
 test("a row of missed ticks says how many, and why", () => {
