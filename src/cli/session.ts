@@ -1,7 +1,9 @@
 import type { Command } from "commander";
 import { type Client, createClient } from "../client/client.ts";
+import { BelfryError, hasCode } from "../client/errors.ts";
 import { onlySubscription } from "../client/run-job.ts";
-import type { SubscriptionName } from "../contract/subscription.ts";
+import { isActive, RUN_STATUSES, type Run } from "../contract/run.ts";
+import type { Subscription, SubscriptionName } from "../contract/subscription.ts";
 import { UsageError } from "./exit.ts";
 import { DEFAULT_DATA_DIR, readSettings } from "./local/data-folder.ts";
 import { sayJson } from "./terminal/output.ts";
@@ -40,6 +42,24 @@ export class Session {
   /** An agent alone stands for its only subscription. */
   async subscriptionAt({ agent, id }: Address): Promise<SubscriptionName> {
     return id === undefined ? onlySubscription(this.client, agent) : { agent, id };
+  }
+
+  /** Reads a subscription. For a job that was rejected, and so never became one, the error gives the reason. */
+  async read(name: SubscriptionName): Promise<Subscription> {
+    try {
+      return await this.client.getSubscription(name);
+    } catch (error) {
+      const agent = hasCode(error, "not_found") ? await this.client.getAgent(name.agent).catch(() => null) : null;
+      const rejected = agent?.rejected.find(({ id }) => id === name.id);
+      throw rejected ? new BelfryError("not_found", `${name.agent}/${name.id} is rejected. ${rejected.reason}`) : error;
+    }
+  }
+
+  async activeRuns(name: SubscriptionName): Promise<Run[]> {
+    const statuses = RUN_STATUSES.filter(isActive);
+    const pages = await Promise.all(statuses.map((status) => this.client.listRuns(name, { status })));
+    // A run that changes its status meanwhile can be on two pages.
+    return [...new Map(pages.flatMap(({ runs }) => runs).map((run) => [run.id, run])).values()];
   }
 
   #connect(): Client {

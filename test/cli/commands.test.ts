@@ -75,6 +75,13 @@ test("list shows local times in columns that wide characters do not break, and w
   const { stdout, stderr } = await cli("list table", [], { env: { TZ: "Asia/Tokyo" } });
   expect(stdout).toMatch(/\ntable\/zz {6}\S.*2090-01-01 09:00:00\ntable\/日報 {4}\S.*\n\nTimes are in Asia\/Tokyo/);
   expect(stderr).toMatch(/table\/bad is rejected/);
+  expect(await cli("runs table/bad")).toMatchObject({ code: 3, stderr: expect.stringMatching(/is rejected\. cron: /) });
+});
+
+test("show tells that a run is waiting", async () => {
+  const { run } = await client.trigger(await engineThatSays("asker", { status: "waiting" }));
+  await expect.poll(async () => (await client.getRun(run)).status).toBe("waiting");
+  expect((await cli("show asker/job")).stdout).toMatch(new RegExp(`Active runs:\n.*\n.*waiting.*${run.id}`));
 });
 
 test("pause, resume, reset and rm work on one subscription or a whole agent", async () => {

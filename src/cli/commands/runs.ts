@@ -82,6 +82,7 @@ async function listRuns(
   name: SubscriptionName,
   { follow, status, limit }: { follow?: boolean; status?: RunStatus; limit: number },
 ): Promise<void> {
+  const subscription = await session.read(name);
   if (follow) return followRuns(session, name, { status, limit });
   const runs = await collect(
     "runs",
@@ -97,7 +98,7 @@ async function listRuns(
     say(`\nTimes are in ${localZone()}. ${hints}`, "dim");
   }
   const isWhole = runs.length < limit;
-  if (!status) sayGap(await session.client.getSubscription(name), isWhole ? undefined : runs.at(-1)?.scheduledAt);
+  if (!status) sayGap(subscription, isWhole ? undefined : runs.at(-1)?.scheduledAt);
 }
 
 function sayTriggered({ run, deduplicated }: Triggered): void {
@@ -121,9 +122,8 @@ async function run(session: Session, { agent, id }: Address, options: Partial<Jo
   process.exitCode = result.exitCode;
 }
 
-async function onlyActiveRun({ client }: Session, name: SubscriptionName): Promise<string> {
-  const pages = await Promise.all(RUN_STATUSES.filter(isActive).map((status) => client.listRuns(name, { status })));
-  const ids = [...new Set(pages.flatMap(({ runs }) => runs.map(({ id }) => id)))];
+async function onlyActiveRun(session: Session, name: SubscriptionName): Promise<string> {
+  const ids = (await session.activeRuns(name)).map(({ id }) => id);
   const [id] = ids;
   if (id === undefined) throw new UsageError(`${nameOf(name)} has no active run.`);
   if (ids.length > 1) throw new UsageError(`Several runs are active. Name one: ${ids.join(", ")}.`);

@@ -3,13 +3,13 @@ import { hasCode } from "../../client/errors.ts";
 import type { SubscriptionQuery } from "../../contract/api.ts";
 import { type DefinitionInput, defaultId } from "../../contract/definition.ts";
 import { LIMITS } from "../../contract/limits.ts";
-import { HEALTHS, SUBSCRIPTION_STATES } from "../../contract/subscription.ts";
+import { HEALTHS, SUBSCRIPTION_STATES, type SubscriptionName } from "../../contract/subscription.ts";
 import { toAddress, toCount, toList } from "../arguments.ts";
 import { UsageError } from "../exit.ts";
 import { type Address, Session } from "../session.ts";
 import { addFlags, DEFINITION_FLAGS, setField, TIMING_FLAGS } from "../settings-flags.ts";
 import { collect, say, warn, withProgress } from "../terminal/output.ts";
-import { sayRun } from "../terminal/run-view.ts";
+import { runHeadings, runRow, sayRun } from "../terminal/run-view.ts";
 import {
   nameOf,
   sayState,
@@ -18,6 +18,7 @@ import {
   warnOfBroken,
   warnOfRejected,
 } from "../terminal/subscription-view.ts";
+import { sayTable } from "../terminal/table.ts";
 
 export function addSubscriptionCommands(program: Command): void {
   const session = new Session(program);
@@ -61,7 +62,7 @@ export function addSubscriptionCommands(program: Command): void {
     .action(async (address, run) => {
       const { agent, id } = await session.subscriptionAt(address);
       if (run) session.answer(await session.client.getRun({ agent, subscription: id, id: run }), sayRun);
-      else session.answer(await session.client.getSubscription({ agent, id }), saySubscription);
+      else await show(session, { agent, id });
     });
 
   for (const [verb, description] of [
@@ -184,4 +185,12 @@ async function changeAgent(
   const { subscriptions } = await session.client.getAgent(agent);
   const ids = await withProgress(() => `Working through ${subscriptions} subscriptions`, change);
   session.answer({ agent, ids }, () => say(`${agent}: ${ids.length} ${done}.`));
+}
+
+async function show(session: Session, name: SubscriptionName): Promise<void> {
+  const subscription = await session.read(name);
+  session.answer(subscription, saySubscription);
+  if (session.wantsJson || subscription.activeRuns === 0) return;
+  say("\nActive runs:");
+  sayTable([runHeadings(), ...(await session.activeRuns(name)).map(runRow)]);
 }
