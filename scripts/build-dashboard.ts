@@ -1,7 +1,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { build } from "esbuild";
-import { PAGES } from "../src/dashboard/shell/routes.ts";
+import { PAGES } from "../src/contract/pages.ts";
 
 const SOURCE = "src/dashboard";
 const OUT = "dist/dashboard";

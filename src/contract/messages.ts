@@ -61,7 +61,9 @@ export interface Alert {
   agent: string;
   subscription: string;
   runId: string | null;
-  /** One line, escaped for Slack. */
+  /** The run in the dashboard. For a summary, the list. */
+  link: string;
+  /** One line that ends in the link, escaped for Slack. */
   text: string;
 }
 

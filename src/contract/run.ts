@@ -12,7 +12,7 @@ export const RUN_REASONS = {
   budget: "The budget for this period was spent.",
   gate: "The gate did not let the run through.",
   nothing_to_do: "The engine had nothing to do.",
-  catch_up: "The tick could not be sent on time, and the catch-up policy no longer wanted it.",
+  catch_up: "Belfry was down or the tick was held up, and the catch-up policy no longer wanted it.",
   schedule_changed: "The schedule was changed before the tick was sent.",
   paused: "The subscription was paused before the run was delivered.",
   replaced: "A newer run replaced it.",

@@ -1,4 +1,5 @@
 import type { Alert, AlertSummary, AlertType } from "../contract/messages.ts";
+import { PAGES } from "../contract/pages.ts";
 import { slackText } from "./alerts.ts";
 import { backoffMs } from "./backoff.ts";
 import { MINUTE, NEVER } from "./time.ts";
@@ -79,6 +80,16 @@ function summaryWith(summary: AlertSummary | null, alert: Alert): AlertSummary {
   const totals = Object.entries(counts).map(([kind, total]) => `${total} ${PHRASES[kind as AlertType]}`);
   const names = examples.map((example) => `${example.agent}/${example.subscription}`);
   const headline = `${count} more ${count === 1 ? "alert" : "alerts"} (${totals.join(", ")})`;
-  const text = slackText(`Belfry (${alert.channel}): ${headline}, among them ${names.join(", ")}.`);
-  return { ...(summary ?? { ...alert, runId: null }), type: "summary", at: alert.at, count, counts, examples, text };
+  const link = new URL(PAGES.list, alert.link).href;
+  const text = slackText(`Belfry (${alert.channel}): ${headline}, among them ${names.join(", ")}.`, link);
+  return {
+    ...(summary ?? { ...alert, runId: null }),
+    type: "summary",
+    at: alert.at,
+    count,
+    counts,
+    examples,
+    link,
+    text,
+  };
 }

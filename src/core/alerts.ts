@@ -1,5 +1,6 @@
 import { shorten } from "../contract/json.ts";
 import type { AlertType } from "../contract/messages.ts";
+import { PAGES } from "../contract/pages.ts";
 import { queueErrand } from "./errands.ts";
 import { digestOf } from "./hash.ts";
 import type { ActiveRun } from "./model.ts";
@@ -10,9 +11,9 @@ import { iso } from "./time.ts";
 const SLACK_ESCAPES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
 
 /** Slack reads `<…>` as a link or a mention, so a name or an error could otherwise ping a whole channel. */
-export function slackText(text: string): string {
+export function slackText(text: string, link: string): string {
   const line = shorten(text.replace(/[\s\p{Cc}]+/gu, " ").trim(), 600);
-  return line.replace(/[&<>]/g, (character) => SLACK_ESCAPES[character] ?? character);
+  return `${line} ${link}`.replace(/[&<>]/g, (character) => SLACK_ESCAPES[character] ?? character);
 }
 
 /** `predicate` continues a sentence that starts with the subscription's name. */
@@ -23,8 +24,10 @@ export function alert(step: Step, type: AlertType, runId: string, predicate: str
   const { channel } = deployment;
   const { agent, id: subscription } = state;
   const id = `evt_${digestOf(channel, agent, subscription, state.bornAt, state.sequence)}`;
-  const text = slackText(`Belfry (${channel}): ${agent}/${subscription} ${predicate}`);
-  const event = { id, type, at: iso(step.now), channel, agent, subscription, runId, text };
+  const query = new URLSearchParams({ agent, id: subscription, run: runId });
+  const link = `${deployment.publicUrl ?? state.origin}${PAGES.subscription}?${query}`;
+  const text = slackText(`Belfry (${channel}): ${agent}/${subscription} ${predicate}`, link);
+  const event = { id, type, at: iso(step.now), channel, agent, subscription, runId, link, text };
   queueErrand(step, type, { type: "alert", url, alert: event });
 }
 

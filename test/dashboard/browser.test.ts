@@ -1,5 +1,6 @@
 import { afterAll, describe, expect, test } from "vitest";
-import { hrefOf, PAGES, subscriptionRoute } from "../../src/dashboard/shell/routes.ts";
+import { PAGES } from "../../src/contract/pages.ts";
+import { hrefOf, subscriptionRoute } from "../../src/dashboard/shell/routes.ts";
 import { startBelfry } from "../support/belfry.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { launchBrowser } from "./browser.ts";

@@ -111,10 +111,12 @@ describe.concurrent("a subscription", () => {
     );
     expect(types).toEqual(["failing", "failing", "paused", "recovered"].map((type) => `subscription.${type}`));
     const { secret } = (await scene.api("GET", `/v1/agents/${job.agent}/signing-secret`)).body;
+    const link = `https://belfry.example.com/subscription?agent=${job.agent}&id=%3C%21channel%3E+%26+co&run=${alerts.requests[0].body.runId}`;
     expect(new Webhook(secret).verify(alerts.requests[1].raw, alerts.requests[1].headers)).toMatchObject({
       id: alerts.requests[0].body.id,
       subscription: "<!channel> & co",
-      text: `Belfry (cron-eu): ${job.agent}/&lt;!channel&gt; &amp; co is failing. HTTP 400: &lt;@U1&gt; bad`,
+      text: `Belfry (cron-eu): ${job.agent}/&lt;!channel&gt; &amp; co is failing. HTTP 400: &lt;@U1&gt; bad ${link.replaceAll("&", "&amp;")}`,
+      link,
     });
   });
 

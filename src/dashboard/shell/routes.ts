@@ -1,8 +1,6 @@
+import { PAGES } from "../../contract/pages.ts";
 import { RUN_STATUSES, type RunStatus } from "../../contract/run.ts";
 import type { SubscriptionName } from "../../contract/subscription.ts";
-
-/** Names go in the query: static hosting normalises a path, which would change an id that holds a slash. */
-export const PAGES = { list: "/", subscription: "/subscription", edit: "/edit", new: "/new" } as const;
 
 const LIST_FILTERS = ["failing", "paused", "finished"] as const;
 

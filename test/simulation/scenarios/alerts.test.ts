@@ -27,12 +27,14 @@ test("the alerts of 10,000 that fail within ten minutes become a handful, which 
   const world = new World();
   const { peers, settings } = world.runtime;
   for (let count = 0; count < 10_000; count++) {
-    const alert = { id: `evt_${count}`, type: "subscription.failing", agent: "agent", subscription: `job-${count}` };
+    const name = { agent: "agent", subscription: `job-${count}`, link: "https://belfry.example.com/subscription" };
+    const alert = { id: `evt_${count}`, type: "subscription.failing", ...name };
     world.runtime.clock.after(count * 60, () => peers.notifier(settings.notifyUrl).post(settings.notifyUrl, alert));
   }
   await world.advance(HOUR);
   expect(world.alerts.length).toBeLessThanOrEqual(10);
   expect(world.alerts.reduce((total, { count = 1 }) => total + count, 0)).toBe(10_000);
+  expect(world.alerts.at(-1).link).toBe("https://belfry.example.com/");
 });
 
 test("an outage of Belfry's own is reported as missed ticks, once", async () => {
