@@ -33,6 +33,7 @@ if (!Object.hasOwn(TASKS, task))
 const node = findNode();
 const env = { WRANGLER_SEND_METRICS: "false", ...process.env, PATH: dirname(node) + delimiter + process.env.PATH };
 
+if (process.env.npm_lifecycle_event) stopWithParent();
 if (!packagesAreInstalled()) await installPackages();
 if (NEED_A_BUILD.includes(task)) await run(node, TASKS.build);
 await run(node, [...TASKS[task], ...args.map((arg) => (arg === "--no-examples" ? "--bare" : arg))]);
@@ -81,6 +82,16 @@ function run(command, commandArgs, options = {}) {
       code === 0 ? resolve() : process.exit(code ?? 128 + constants.signals[signal]),
     );
   });
+}
+
+/** npm passes a SIGTERM to the shell that started this script, and dash ends without passing it on. */
+function stopWithParent() {
+  const parent = process.ppid;
+  const watch = setInterval(() => {
+    if (process.ppid === parent) return;
+    clearInterval(watch);
+    process.kill(process.pid, "SIGTERM");
+  }, 200).unref();
 }
 
 function readJson(path) {

@@ -100,3 +100,12 @@ test("npm start -- --no-examples runs the bare scheduler with the environment's 
   await bare.ended;
   expect(bare.hasProcesses()).toBe(false);
 });
+
+test("a SIGTERM to npm alone, as a process manager sends it, stops the scheduler", async () => {
+  const bare = await running(
+    start("npm", ["start", "--", "--port", "0", "--data", await folderWith(), "--no-examples"]),
+  );
+  bare.child.kill("SIGTERM");
+  await expect.poll(bare.hasProcesses).toBe(false);
+  await expect(fetch(`${bare.url}/health`)).rejects.toThrow();
+});
