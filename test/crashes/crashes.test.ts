@@ -107,8 +107,10 @@ async function register(index) {
   const { everySeconds } = FORM;
   const timing = index % 2 ? { everySeconds } : { cron: `*/${everySeconds} * * * * *` };
   const definition = { ...timing, ...policies, target: { ...target, url: endpoint.url } };
-  const { nextRunAt } = await belfry.client.putSubscription({ agent: AGENT, id }, definition);
-  return { id, endpoint, keepsAll: "catchUp" in policies, firstTick: Date.parse(nextRunAt) };
+  const { nextRunAt, counters } = await belfry.client.putSubscription({ agent: AGENT, id }, definition);
+  // A tick can fall due between the registration and its reply.
+  const firstTick = Date.parse(nextRunAt) - (counters.runs + counters.missed) * everySeconds * 1000;
+  return { id, endpoint, keepsAll: "catchUp" in policies, firstTick };
 }
 
 /** Every other kill waits for a moment at which the receiver holds a request that it has not answered. */
