@@ -1,8 +1,9 @@
 import { cloudflareTest } from "@cloudflare/vitest-plugin";
 import { defineConfig } from "vitest/config";
 
-// Keeps wrangler and miniflare off the network.
+// Keeps wrangler and miniflare off the network. Wrangler's banner asks the registry for a newer version.
 process.env.WRANGLER_SEND_METRICS = "false";
+process.env.WRANGLER_HIDE_BANNER = "true";
 process.env.CLOUDFLARE_CF_FETCH_ENABLED = "false";
 
 export default defineConfig({
