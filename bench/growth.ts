@@ -1,86 +1,92 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { startBelfry } from "../test/support/belfry.ts";
-import { median, medianMs, pollUntil, printTable, sleepUntil } from "./support/measure.ts";
+import { median, pollUntil, printTable, sleepUntil, timeMs } from "./support/measure.ts";
 import { type Receiver, startReceiver } from "./support/receiver.ts";
 
-type Belfry = Awaited<ReturnType<typeof startBelfry>>;
+type Client = Awaited<ReturnType<typeof startBelfry>>["client"];
+type Call = (index: number) => unknown;
 
-const SAMPLES = 41;
+const ROUNDS = 5;
+const SAMPLES_A_ROUND = 21;
 const BATCH = 250;
 const BACKFILL = 4000;
 const LONG = { agent: "history", id: "long" };
-/** The runtime evicts an object after 10 idle seconds. Both sizes are measured with their objects cold. */
+const RARE = "0 8 29 2 *";
+/** The runtime evicts an object after 10 idle seconds. Each round starts with its objects cold. */
 const EVICTION_MS = 15_000;
 
+/** Both sizes run side by side and take turns, since a machine's speed drifts by more than they differ. */
 export async function growth(): Promise<void> {
   using receiver = await startReceiver();
-  const belfry = await startBelfry();
+  const [small, large] = [await startBelfry(), await startBelfry()];
   try {
-    const target = { url: receiver.url };
-    await belfry.client.putSubscription(LONG, { cron: "* * * * * *", enabled: false, target });
-    const backfillFrom = Math.floor(Date.now() / 1000 - 86_400) * 1000;
-    let [subscriptions, runs] = [0, 0];
+    await fill(small.client, receiver, 2000, 4000);
+    await fill(large.client, receiver, 20_000, 40_000);
 
-    const timesAt = async (wantedSubscriptions: number, wantedRuns: number): Promise<Record<string, number>> => {
-      for (; runs < wantedRuns; runs += BACKFILL) {
-        const [from, to] = [runs, runs + BACKFILL - 1].map((second) =>
-          new Date(backfillFrom + second * 1000).toISOString(),
-        );
-        await belfry.client.backfill(LONG, { from, to });
-        await pollUntil(async () => (await belfry.client.getSubscription(LONG)).backfill === null);
-      }
-      for (; subscriptions < wantedSubscriptions; subscriptions += BATCH) {
-        const entries = Array.from({ length: BATCH }, (_, index) => ({ id: `job-${index}` }));
-        await belfry.client.declare(`agent-${subscriptions}`, {
-          defaults: { cron: "0 8 29 2 *", target },
-          subscriptions: entries,
-        });
-        // A pause, so that evictions keep the runtime's open files under the usual limit.
-        await delay(500);
-      }
+    const samples: Record<string, [number[], number[]]> = {};
+    for (let round = 0; round < ROUNDS; round++) {
       await delay(EVICTION_MS);
-      return measure(belfry, receiver, subscriptions);
-    };
+      const [onSmall, onLarge] = [callsOf(small.client, receiver, round), callsOf(large.client, receiver, round)];
+      for (const name of Object.keys(onSmall) as (keyof typeof onSmall)[]) {
+        samples[name] ??= [[], []];
+        for (let index = 0; index < SAMPLES_A_ROUND; index++) {
+          samples[name][0].push(await timeMs(() => onSmall[name](index)));
+          samples[name][1].push(await timeMs(() => onLarge[name](index)));
+        }
+      }
+    }
+    samples["tick, until it arrives"] = [
+      await latenessOfTicks(small.client, receiver),
+      await latenessOfTicks(large.client, receiver),
+    ];
 
-    const [small, large] = [await timesAt(2000, 4000), await timesAt(20_000, 40_000)];
-    const rows = Object.entries(small).map(([name, ms]) => ({
+    const rows = Object.entries(samples).map(([name, [ofSmall, ofLarge]]) => ({
       "": name,
-      "2,000 subscriptions, 4,000 runs": ms,
-      "20,000 and 40,000": large[name] ?? 0,
-      ratio: (large[name] ?? 0) / ms,
+      "2,000 subscriptions, 4,000 runs": median(ofSmall),
+      "20,000 and 40,000": median(ofLarge),
+      ratio: median(ofLarge) / median(ofSmall),
     }));
     printTable("Growth: median time in ms", rows);
   } finally {
-    await belfry.stop();
+    await Promise.all([small.stop(), large.stop()]);
   }
 }
 
-async function measure({ client }: Belfry, receiver: Receiver, size: number): Promise<Record<string, number>> {
-  const definition = { cron: "0 8 29 2 *", target: { url: receiver.url } };
-  let cursor: string | undefined;
-  const times = {
-    register: await medianMs(SAMPLES, (index) =>
-      client.putSubscription({ agent: `new-${size}`, id: `${index}` }, definition),
-    ),
-    get: await medianMs(SAMPLES, (index) =>
-      client.getSubscription({ agent: `agent-${size - BATCH}`, id: `job-${index}` }),
-    ),
-    "list page": await medianMs(21, async () => {
-      cursor = (await client.listSubscriptions({ cursor })).nextCursor ?? undefined;
-    }),
-    "history page": await medianMs(SAMPLES, () => client.listRuns(LONG)),
-  };
+async function fill(client: Client, { url }: Receiver, subscriptions: number, runs: number): Promise<void> {
+  await client.putSubscription(LONG, { cron: "* * * * * *", enabled: false, target: { url } });
+  const start = Math.floor(Date.now() / 1000 - 86_400);
+  for (let done = 0; done < runs; done += BACKFILL) {
+    const [from, to] = [done, done + BACKFILL - 1].map((second) => new Date((start + second) * 1000).toISOString());
+    await client.backfill(LONG, { from, to });
+    await pollUntil(async () => (await client.getSubscription(LONG)).backfill === null);
+  }
 
+  const entries = Array.from({ length: BATCH }, (_, index) => ({ id: `job-${index}` }));
+  for (let done = 0; done < subscriptions; done += BATCH) {
+    await client.declare(`agent-${done}`, { defaults: { cron: RARE, target: { url } }, subscriptions: entries });
+    // A pause, so that evictions keep the runtime's open files under the usual limit.
+    await delay(500);
+  }
+}
+
+function callsOf(client: Client, { url }: Receiver, round: number) {
+  let cursor: string | undefined;
+  return {
+    register: (index) =>
+      client.putSubscription({ agent: `new-${round}`, id: `${index}` }, { cron: RARE, target: { url } }),
+    // This agent sorts after the pages that are listed, so neither call warms the other's objects.
+    get: (index) => client.getSubscription({ agent: "agent-750", id: `job-${index}` }),
+    "list page": async () => {
+      cursor = (await client.listSubscriptions({ cursor })).nextCursor ?? undefined;
+    },
+    "history page": () => client.listRuns(LONG),
+  } satisfies Record<string, Call>;
+}
+
+async function latenessOfTicks(client: Client, receiver: Receiver): Promise<number[]> {
   await receiver.take();
   await client.resume(LONG);
   await sleepUntil(Math.ceil(Date.now() / 1000) * 1000 + 20_500);
   await client.pause(LONG);
-  const { runs } = await client.listRuns(LONG, { limit: 20 });
-  const lateness = (await receiver.take()).map((arrival) => arrival % 1000);
-  const durations = runs.map(({ durationMs }) => durationMs ?? Number.NaN);
-  return {
-    ...times,
-    "tick, until it arrives": median(lateness),
-    "tick, until its outcome is decided": median(durations),
-  };
+  return (await receiver.take()).map((arrival) => arrival % 1000);
 }
