@@ -197,6 +197,49 @@ describe("the editor", () => {
     const saved = await belfry.client.getSubscription({ agent: "coded", id: "night" }, { secrets: true });
     expect(saved).toMatchObject({ target, budget: { per: "day", usd: 2.5 } });
   });
+
+  test("what someone else changed meanwhile is shown before saving, and kept", async () => {
+    const name = await subscribe("shared", "edited");
+    const { field, press, page, textOf, toasts } = await open("/edit?agent=shared&id=edited");
+    await field("Name").fill("Mine");
+    const theirs = { cron: "45 3 29 2 *", timezone: "Asia/Tokyo", budget: { per: "month", usd: 5 }, enabled: false };
+    await belfry.client.patchSubscription(name, { ...theirs, name: "Theirs" });
+    await press("Save changes");
+    await textOf(page.locator("main")).toContain("someone changed this subscription");
+    const shown = ["Name", "Cron expression", "Time zone"].map((label) => field(label).inputValue());
+    expect(await Promise.all(shown)).toEqual(["Mine", theirs.cron, theirs.timezone]);
+    expect((await belfry.client.getSubscription(name)).name).toBe("Theirs");
+
+    await press("Save changes");
+    await textOf(toasts).toContain("Saved Mine");
+    expect(await belfry.client.getSubscription(name)).toMatchObject({ ...theirs, name: "Mine" });
+  });
+
+  test("a run, a pause or switching it off meanwhile holds up no save, and is not undone by it", async () => {
+    const name = await subscribe("shared", "steered");
+    const { field, press, textOf, toasts } = await open("/edit?agent=shared&id=steered");
+    await field("Name").fill("Mine");
+    await runOnce(name, "completed");
+    await belfry.client.pause(name);
+    await belfry.client.patchSubscription(name, { enabled: false });
+    await press("Save changes");
+    await textOf(toasts).toContain("Saved Mine");
+    expect(await belfry.client.getSubscription(name)).toMatchObject({ enabled: false, state: "paused" });
+  });
+
+  test("a subscription that was deleted meanwhile comes back only when asked for", async () => {
+    const name = await subscribe("shared", "deleted");
+    const { field, press, page, textOf, toasts } = await open("/edit?agent=shared&id=deleted");
+    await field("Name").fill("Mine");
+    await belfry.client.deleteSubscription(name);
+    await press("Save changes");
+    await textOf(page.locator("main")).toContain("someone deleted this subscription");
+    await expect(belfry.client.getSubscription(name)).rejects.toMatchObject({ code: "not_found" });
+
+    await press("Create subscription");
+    await textOf(toasts).toContain("Created Mine");
+    expect(await belfry.client.getSubscription(name)).toMatchObject({ name: "Mine", cron: YEARLY });
+  });
 });
 
 describe("the list", () => {

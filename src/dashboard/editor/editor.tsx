@@ -14,18 +14,20 @@ import { titleOf } from "../words/condition.ts";
 import { Builder } from "./builder.tsx";
 import { EditingContext, FormField } from "./fields.tsx";
 import { type Form, suggestedId } from "./form.ts";
+import { changeMeanwhile } from "./meanwhile.ts";
 import { PolicyFolds } from "./policy-folds.tsx";
 import { PreviewCard } from "./preview.tsx";
 import { placeErrors, previewOf, readForm } from "./read-form.ts";
-import { save } from "./save.ts";
+import { findSubscription, save } from "./save.ts";
 import { TargetCard } from "./target.tsx";
 
 const TYPING_MS = 250;
 
-export function Editor({ initial, stored }: { initial: Form; stored?: Subscription }): VNode {
+export function Editor({ initial, opened }: { initial: Form; opened?: Subscription }): VNode {
   const { client, changed } = useSession();
   const toast = useToast();
   const [form, setForm] = useState(initial);
+  const [stored, setStored] = useState(opened);
   const [refusal, setRefusal] = useState<Refusal>();
   const [isSaving, setSaving] = useState(false);
 
@@ -48,14 +50,25 @@ export function Editor({ initial, stored }: { initial: Form; stored?: Subscripti
     event.preventDefault();
     setSaving(true);
     try {
-      const saved = await save(client, form, stored);
+      const latest = stored && (await findSubscription(client, stored));
+      const interruption = stored && changeMeanwhile(form, stored, latest);
+      if (interruption) {
+        setStored(latest);
+        setForm(interruption.form);
+        return refuse(interruption.form, [{ field: "", message: interruption.message }]);
+      }
+      const saved = await save(client, form, latest);
       toast({ id: "saved", tone: "good", title: `${stored ? "Saved" : "Created"} ${titleOf(saved)}` });
       navigate(subscriptionRoute(saved));
       changed();
     } catch (error) {
-      setRefusal({ form, errors: placeErrors(fieldErrorsOf(error)) });
-      setSaving(false);
+      refuse(form, fieldErrorsOf(error));
     }
+  }
+
+  function refuse(refused: Form, fieldErrors: FieldError[]): void {
+    setRefusal({ form: refused, errors: placeErrors(fieldErrors) });
+    setSaving(false);
   }
 
   const change = (fields: Partial<Form>): void => setForm((before) => ({ ...before, ...fields }));

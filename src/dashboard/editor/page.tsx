@@ -40,7 +40,7 @@ export function EditPage({ name }: { name: SubscriptionName }): VNode {
           </p>
         </Notice>
       )}
-      {!canWrite ? READ_ONLY : initial ? <Editor initial={initial} stored={stored} /> : !error && <Loading />}
+      {!canWrite ? READ_ONLY : initial ? <Editor initial={initial} opened={stored} /> : !error && <Loading />}
     </>
   );
 }

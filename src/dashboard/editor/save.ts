@@ -13,18 +13,17 @@ export async function save(client: Client, form: Form, stored?: Subscription): P
   if (errors.length > 0) throw new BelfryError("invalid_request", "The form is not complete.", { errors });
 
   // The API would replace it without a word.
-  if (!stored && (await exists(client, name))) {
+  if (!stored && (await findSubscription(client, name))) {
     throw invalid("id", `The agent ${name.agent} already has a subscription "${name.id}". Choose another id.`);
   }
   return client.putSubscription(name, definition);
 }
 
-async function exists(client: Client, name: SubscriptionName): Promise<boolean> {
+export async function findSubscription(client: Client, name: SubscriptionName): Promise<Subscription | undefined> {
   try {
-    await client.getSubscription(name);
-    return true;
+    return await client.getSubscription(name);
   } catch (error) {
-    if (hasCode(error, "not_found")) return false;
+    if (hasCode(error, "not_found")) return undefined;
     throw error;
   }
 }
