@@ -18,6 +18,12 @@ export function nestsTooDeep(value: unknown, levelsLeft: number = LIMITS.nesting
   return levelsLeft === 0 || Object.values(value).some((child) => nestsTooDeep(child, levelsLeft - 1));
 }
 
+/** Past 2^53 a number has already been rounded by the parser, and 64-bit ids lie there. */
+export function holdsRoundedNumber(value: unknown): boolean {
+  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  return typeof value === "object" && value !== null && Object.values(value).some(holdsRoundedNumber);
+}
+
 /** Cuts text to a length, and marks the cut. */
 export function shorten(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).toWellFormed()}…`;

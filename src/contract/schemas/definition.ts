@@ -2,7 +2,7 @@ import * as z from "zod";
 import { CATCH_UP_POLICIES, DST_RULES, OVERLAP_POLICIES, TARGET_TYPES, type Target } from "../definition.ts";
 import { isRecord, jsonBytes, nestsTooDeep } from "../json.ts";
 import { LIMITS } from "../limits.ts";
-import { concurrencyKey, instant, json, label, listOf, seconds, url } from "./values.ts";
+import { concurrencyKey, instant, label, listOf, payload, seconds, url } from "./values.ts";
 
 /** Belfry or HTTP itself sets these. */
 const RESERVED_HEADER =
@@ -104,7 +104,7 @@ const count = z.int().min(1);
 export const definitionInput = z.strictObject({
   ...timingFields,
   target: target.describe("Where runs are sent."),
-  payload: json(LIMITS.payloadBytes).optional().describe("Any JSON, sent with each run. Default `{ scheduledAt }`."),
+  payload: payload.optional().describe("Any JSON, sent with each run. Default `{ scheduledAt }`."),
   objective: label.nullish().describe("A free label, for routing several subscriptions into one pipeline."),
   name: label.nullish().describe("A name for people."),
   description: z.string().max(LIMITS.descriptionLength).nullish().describe("What the subscription is for."),

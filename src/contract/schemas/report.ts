@@ -2,7 +2,7 @@ import * as z from "zod";
 import { shorten } from "../json.ts";
 import { LIMITS } from "../limits.ts";
 import { REPORT_STATUSES, type Report } from "../run.ts";
-import { instant, json, label, listOf } from "./values.ts";
+import { instant, json, label, listOf, payload } from "./values.ts";
 
 /** Engines in other languages write null for what they leave out. */
 function optional<Schema extends z.ZodType>(schema: Schema): z.ZodOptional<z.ZodType<z.output<Schema> | undefined>> {
@@ -30,4 +30,4 @@ export const report: z.ZodType<Report> = z.object({
   leaseSeconds: optional(z.number().min(1).max(LIMITS.durationSeconds)),
 });
 
-export const gateAnswer = z.object({ fire: z.boolean(), payload: json(LIMITS.payloadBytes).optional() });
+export const gateAnswer = z.object({ fire: z.boolean(), payload: payload.optional() });

@@ -5,7 +5,7 @@ import { RUN_STATUSES } from "../run.ts";
 import { HEALTHS, SUBSCRIPTION_STATES } from "../subscription.ts";
 import { definitionInput, target, timingFields } from "./definition.ts";
 import { report } from "./report.ts";
-import { agentName, instant, json, keyName, label, listOf, seconds, subscriptionId } from "./values.ts";
+import { agentName, instant, keyName, label, listOf, payload, seconds, subscriptionId } from "./values.ts";
 
 export const pathParams = z.object({
   agent: agentName.optional(),
@@ -70,7 +70,7 @@ export const BODIES = {
   reset: reason,
   trigger: z.strictObject({
     scheduledAt: instant.optional().describe("The tick to fire. A second firing returns the first one's run."),
-    payload: json(LIMITS.payloadBytes).optional().describe("Replaces the subscription's payload for this run."),
+    payload: payload.optional().describe("Replaces the subscription's payload for this run."),
     force,
   }),
   backfill: z.strictObject({ from: instant, to: instant, force }),

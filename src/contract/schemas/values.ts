@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { jsonBytes, nestsTooDeep } from "../json.ts";
+import { holdsRoundedNumber, jsonBytes, nestsTooDeep } from "../json.ts";
 import { LIMITS } from "../limits.ts";
 
 export const agentName = z.string().regex(new RegExp(`^[A-Za-z0-9][A-Za-z0-9._-]{0,${LIMITS.agentLength - 1}}$`), {
@@ -70,6 +70,11 @@ export function json(mostBytes: number): z.ZodUnknown {
     .refine((value) => !nestsTooDeep(value), { error: `Must nest at most ${LIMITS.nesting} levels deep.`, abort: true })
     .refine((value) => jsonBytes(value) <= mostBytes, `Must be at most ${mostBytes / 1024} KiB as JSON.`);
 }
+
+export const payload = json(LIMITS.payloadBytes).refine(
+  (value) => !holdsRoundedNumber(value),
+  `Holds a number beyond ±${Number.MAX_SAFE_INTEGER}, which would lose digits. Write it as text, in quotes.`,
+);
 
 /** Counts first, so that a huge list is refused without a look at its entries. */
 export function listOf<Entry extends z.ZodType>(entry: Entry, most: number): z.ZodType<z.output<Entry>[], unknown> {
