@@ -66,6 +66,15 @@ describe.concurrent("a subscription", () => {
     await job.call("DELETE", "");
   });
 
+  test("takes usage and the next tick from a webhook's answer too", async () => {
+    const nextRunAt = new Date(Date.now() + 3_600_000).toISOString();
+    const body = { usage: { usd: 10 }, nextRunAt };
+    const pacing = { minSeconds: 60, maxSeconds: 7200 };
+    const job = await scene.subscribe({ budget: { per: "month", usd: 5 }, pacing }, () => ({ body }));
+    expect(await job.runOnce()).toMatchObject({ result: body, usage: { usd: 10 } });
+    expect(await job.read()).toMatchObject({ spend: { usd: 10 }, nextRunAt });
+  });
+
   test("lets a run pick its next tick, within the bounds", async () => {
     const fields = { cron: "0 0 1 1 *", target: { type: "engine" }, pacing: { minSeconds: 2, maxSeconds: 60 } };
     const job = await scene.subscribe(fields, ({ body }) => ({

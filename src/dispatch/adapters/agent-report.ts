@@ -14,7 +14,7 @@ export function isTooLarge(exchange: Exchange): boolean {
   return exchange.kind === "response" && exchange.cut === "size";
 }
 
-/** What an agent's server says of a run, as a report. `extras` is where the agent may put `usage` and `nextRunAt`. */
+/** What a webhook or an agent's server says of a run, as a report. `extras` is where it may put `usage` and `nextRunAt`. */
 export function reported(report: Report, extras?: unknown): Outcome {
   const { status, result } = report;
   const whole: Report = { ...report, result: boundedResult(result) };
