@@ -12,9 +12,9 @@ export function briefSubscription(subscription: Subscription): object {
 }
 
 export function fullSubscription(subscription: Subscription): object {
-  const { lastRun, lastFailure, override, redacted, recent, payload, ...rest } = subscription;
+  const { lastRun, lastFailure, redacted, recent, payload, ...rest } = subscription;
   const outcomes = { lastRun: lastRun && outcomeOf(lastRun), lastFailure: lastFailure && outcomeOf(lastFailure) };
-  return { ...withoutEmpty({ ...rest, ...outcomes }), payload: payload ?? undefined };
+  return { ...withoutEmpty({ ...rest, ...outcomes, redacted: redacted || null }), payload: payload ?? undefined };
 }
 
 export function briefRun(run: Run): object {
