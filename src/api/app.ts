@@ -54,6 +54,11 @@ app.use(
   }),
 );
 
+// An unset variable or an id of ".." leaves a slash at the end, and what is then left of the path is the whole agent.
+app.delete("/v1/agents/:agent", (context, next) =>
+  new URL(context.req.url).pathname.endsWith("/") ? context.notFound() : next(),
+);
+
 const routes = Object.entries(ROUTES).map(([name, route]) => ({
   name: name as RouteName,
   method: route.method,

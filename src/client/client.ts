@@ -318,7 +318,7 @@ export class Client {
   }
 
   /**
-   * Resumes all of an agent's subscriptions, and gives their ids.
+   * Undoes `pauseAgent` and the pauses that Belfry made. Gives the ids of the subscriptions that are not paused then.
    * @example await belfry.resumeAgent("digest");
    */
   resumeAgent(agent: string, body: api.PauseRequest = {}, options?: CallOptions): Promise<string[]> {

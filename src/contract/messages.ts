@@ -61,7 +61,7 @@ export interface Alert {
   agent: string;
   subscription: string;
   runId: string | null;
-  /** The run in the dashboard. For a summary, the list. */
+  /** The run in the dashboard, or else its subscription. For a summary, the list. */
   link: string;
   /** One line that ends in the link, escaped for Slack. */
   text: string;

@@ -49,7 +49,7 @@ export const ROUTES: Record<RouteName, Route> = {
   getAgent: route("GET", AGENT, "read", "Get an agent's totals and rejected entries"),
   deleteAgent: route("DELETE", AGENT, "write", "Delete a page of an agent's subscriptions"),
   pauseAgent: route("POST", `${AGENT}/pause`, "write", "Pause a page of an agent's subscriptions"),
-  resumeAgent: route("POST", `${AGENT}/resume`, "write", "Resume a page of an agent's subscriptions"),
+  resumeAgent: route("POST", `${AGENT}/resume`, "write", "Undo the agent's pause on a page of its subscriptions"),
   signingSecret: route("GET", `${AGENT}/signing-secret`, "write", "Get the secret that signs an agent's deliveries"),
   createKey: route("POST", "/v1/keys", "admin", "Create an API key"),
   listKeys: route("GET", "/v1/keys", "admin", "List API keys"),

@@ -17,14 +17,14 @@ export function slackText(text: string, link: string): string {
 }
 
 /** `predicate` continues a sentence that starts with the subscription's name. */
-export function alert(step: Step, type: AlertType, runId: string, predicate: string): void {
+export function alert(step: Step, type: AlertType, runId: string | null, predicate: string): void {
   const { state, deployment } = step;
   const url = step.definition.notify?.url ?? deployment.notifyUrl;
   if (url === null) return;
   const { channel } = deployment;
   const { agent, id: subscription } = state;
   const id = `evt_${digestOf(channel, agent, subscription, state.bornAt, state.sequence)}`;
-  const query = new URLSearchParams({ agent, id: subscription, run: runId });
+  const query = new URLSearchParams({ agent, id: subscription, ...(runId && { run: runId }) });
   const link = `${deployment.publicUrl ?? state.origin}${PAGES.subscription}?${query}`;
   const text = slackText(`Belfry (${channel}): ${agent}/${subscription} ${predicate}`, link);
   const event = { id, type, at: iso(step.now), channel, agent, subscription, runId, link, text };

@@ -1,14 +1,16 @@
 import type { BackfillRequest } from "../contract/api.ts";
 import { LIMITS } from "../contract/limits.ts";
 import { ok, type Result, refuse, refuseField } from "../contract/problems.ts";
+import { counted } from "../schedule/wording.ts";
 import { admit } from "./admission.ts";
-import { isBudgetSpent } from "./budget.ts";
+import { alert } from "./alerts.ts";
+import { isBudgetReserved, spendingAt } from "./budget.ts";
 import { runsAtOnce } from "./launch.ts";
-import type { Snapshot } from "./model.ts";
+import type { Snapshot, State } from "./model.ts";
 import { checkWithinHistory } from "./requests.ts";
 import { nextRepeat, runsBetween } from "./run-id.ts";
 import type { Step } from "./step.ts";
-import { scheduleOf } from "./ticks.ts";
+import { scheduleOf, ticksLeftToBackfill } from "./ticks.ts";
 import { iso, NEVER } from "./time.ts";
 
 interface Range {
@@ -36,7 +38,7 @@ export function startBackfill(step: Step, request: BackfillRequest): Result<null
     const range = `${iso(backfill.from)} to ${iso(backfill.to)}`;
     return refuse("backfill_active", `The backfill of ${range} is still under way. Wait for it, or stop it.`);
   }
-  step.state.backfill = { from, to, cursor: backfill?.cursor ?? from - 1 };
+  step.state.backfill = { from, to, cursor: backfill?.cursor ?? from - 1, waitReported: false };
   return ok(null);
 }
 
@@ -50,16 +52,26 @@ export function rangeOf(snapshot: Snapshot, request: BackfillRequest, now: numbe
 /** Admits the backfill's next tick, when nothing else is waiting for the turn that it would take. */
 export function continueBackfill(step: Step): void {
   const { backfill } = step.state;
-  if (!backfill || !hasRoom(step) || isBudgetSpent(step)) return;
+  if (!backfill || !hasRoom(step)) return;
   const schedule = scheduleOf(step);
   step.state.backfill = null;
   for (let tick = schedule.next(backfill.cursor); tick !== null && tick <= backfill.to; tick = schedule.next(tick)) {
     const earlier = runsBetween(step, tick, tick);
     if (earlier.some(({ live }) => live)) continue;
+    if (isBudgetReserved(step)) return waitForBudget(step, { ...backfill, cursor: tick - 1 });
     admit(step, { cause: "backfill", scheduledAt: tick, dueAt: step.now, repeat: nextRepeat(earlier) });
     step.state.backfill = { ...backfill, cursor: tick };
     return;
   }
+}
+
+function waitForBudget(step: Step, backfill: NonNullable<State["backfill"]>): void {
+  step.state.backfill = { ...backfill, waitReported: true };
+  // Stored, since the end of this period is when to look again.
+  step.state.spend = spendingAt(step, step.now);
+  if (backfill.waitReported) return;
+  const left = counted(ticksLeftToBackfill(step), "tick");
+  alert(step, "subscription.budget_spent", null, `has no budget to spare. Its backfill waits, with ${left} left.`);
 }
 
 function hasRoom(snapshot: Snapshot): boolean {

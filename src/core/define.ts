@@ -1,6 +1,7 @@
 import type { Definition } from "../contract/definition.ts";
 import { sameJson } from "../contract/json.ts";
 import type { Source, SubscriptionName } from "../contract/subscription.ts";
+import { parseExpression } from "../schedule/expression.ts";
 import { rebaseSpending } from "./budget.ts";
 import { closeSchedule, keepsDueTicks } from "./catch-up.ts";
 import { queueErrand } from "./errands.ts";
@@ -29,6 +30,7 @@ export function register({ definition, ...registration }: Registration, circumst
     pacedAt: null,
     allotted: 0,
     override: null,
+    bulkPause: null,
     lastResume: null,
     backfill: null,
     lastRequestAt: 0,
@@ -69,7 +71,7 @@ export function redefine(step: Step, definition: Definition): void {
   const after = { ...definition };
   // A zone means nothing to an interval or an instant, so changing it there must not move their ticks.
   const isMoved = definition.cron !== null ? changes("timezone", "dst") : definition.at === null && changes("startAt");
-  if (isMoved || changes("cron", "everySeconds", "at")) {
+  if (isMoved || changes("everySeconds", "at") || !sameJson(meaningOf(before), meaningOf(definition))) {
     closeSchedule(step);
     state.anchor = now;
     state.cursor = isPaused({ ...step, definition }) ? now : firstCursor(definition, now);
@@ -77,13 +79,14 @@ export function redefine(step: Step, definition: Definition): void {
     state.backfill = null;
   } else {
     const changed = { definition: after, state: { ...state }, active: [] };
-    if (!after.pacing || !scheduleOf(changed).allows(state.pacedAt ?? now)) changed.state.pacedAt = null;
+    const allowsPace = (snapshot: Snapshot): boolean => scheduleOf(snapshot).allows(state.pacedAt ?? now);
+    if (!after.pacing || (allowsPace(step) && !allowsPace(changed))) changed.state.pacedAt = null;
     if (!keepsDueTicks(step, changed)) closeSchedule(step);
     state.pacedAt = changed.state.pacedAt;
   }
   step.definition = after;
 
-  if (definition.maxRuns === null) {
+  if (definition.maxRuns === null || (definition.at !== null && changes("at"))) {
     state.allotted = 0;
     for (const run of step.active) run.counted = false;
   }
@@ -94,6 +97,13 @@ export function redefine(step: Step, definition: Definition): void {
   if (changes("target")) {
     for (const run of step.active) if (run.phase.is === "backoff") run.phase = { is: "backoff", until: now };
   }
+}
+
+/** What an expression matches, however it is written. */
+function meaningOf({ cron }: Definition): object | null {
+  if (cron === null) return null;
+  const { timeText, dayText, seconds, ...fields } = parseExpression(cron);
+  return { seconds: seconds ?? [0], ...fields };
 }
 
 /** The oldest are kept, since the run left with those. */

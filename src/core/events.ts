@@ -9,6 +9,8 @@ export interface Steering {
   type: "pause" | "resume" | "reset";
   by: string;
   reason: string | null;
+  /** Meant for the whole agent, and not for this subscription in particular. */
+  isForAgent?: boolean;
 }
 
 /** What someone asks of a subscription. It may be refused. */

@@ -5,6 +5,7 @@ import { noteEnding } from "./health.ts";
 import type { ActiveRun } from "./model.ts";
 import { summaryOf, viewOfRun } from "./run-view.ts";
 import type { Step } from "./step.ts";
+import { isScheduled } from "./ticks.ts";
 import { iso } from "./time.ts";
 
 const RECENT_RUNS = 12;
@@ -36,7 +37,9 @@ export function finish(step: Step, run: ActiveRun, { status, reason, error = nul
   state.counters = { ...state.counters, [status]: state.counters[status] + (missed?.count ?? 1) };
   state.recent = [...state.recent, status].slice(-RECENT_RUNS);
   state.lastRun = summaryOf(finished);
-  if (status === "completed") state.previous = { scheduledAt: finished.scheduledAt, result: finished.result };
+  // Jobs keep their cursor in `previous`, so running an old tick by hand must not set it back.
+  const isOld = !isScheduled(run) && finished.scheduledAt < (state.previous?.scheduledAt ?? "");
+  if (status === "completed" && !isOld) state.previous = { scheduledAt: finished.scheduledAt, result: finished.result };
   if (run.counted && run.firedAt === null) state.allotted = Math.max(state.allotted - 1, 0);
   if (run.lane) queueErrand(step, `slot ${run.id}`, { type: "leave", key: run.lane.key, runId: run.id });
   noteEnding(step, finished);

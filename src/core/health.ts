@@ -1,9 +1,10 @@
 import { RUN_REASONS, type Run } from "../contract/run.ts";
+import { counted } from "../schedule/wording.ts";
 import { alert } from "./alerts.ts";
 import { summaryOf } from "./run-view.ts";
+import { pauseInBulk } from "./steering.ts";
 import type { Step } from "./step.ts";
-import { isPaused } from "./ticks.ts";
-import { iso } from "./time.ts";
+import { isPaused, ticksLeftToBackfill } from "./ticks.ts";
 
 /** Updates health from how a run ended. Only a change is worth an alert. */
 export function noteEnding(step: Step, run: Run): void {
@@ -54,9 +55,13 @@ function markHealthy(step: Step, runId: string): void {
   state.gateFailed = false;
 }
 
+/** A backfill goes on through a person's pause, but not through this one: it would only fail its way to the end. */
 export function pauseItself(step: Step, run: { id: string }, reason: string): void {
+  const left = ticksLeftToBackfill(step);
   step.state.backfill = null;
-  if (isPaused(step)) return;
-  step.state.override = { at: iso(step.now), by: "belfry", reason };
-  alert(step, "subscription.paused", run.id, `has paused itself. ${reason}`);
+  const wasPaused = isPaused(step);
+  if (wasPaused && left === 0) return;
+  if (!wasPaused) pauseInBulk(step, "belfry", reason);
+  const stopped = left > 0 ? ` Its backfill has stopped, with ${counted(left, "tick")} left.` : "";
+  alert(step, "subscription.paused", run.id, `${wasPaused ? "is paused" : "has paused itself"}. ${reason}${stopped}`);
 }

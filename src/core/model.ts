@@ -27,13 +27,15 @@ export interface State {
   anchor: number;
   /** Every tick up to here is accounted for. */
   cursor: number;
-  /** A tick that a run asked for. The schedule's own ticks before it do not occur. */
+  /** A tick that a run asked for, unless it is past the end. The schedule's own ticks before it do not occur. */
   pacedAt: number | null;
   /** Scheduled runs that count against `maxRuns`. */
   allotted: number;
   override: Readonly<Pause> | "resumed" | null;
+  /** Set while the pause is one that resuming the agent lifts. It keeps the override that the pause covers. */
+  bulkPause: Readonly<{ covers: "resumed" | null }> | null;
   lastResume: Readonly<Resume> | null;
-  backfill: Readonly<{ from: number; to: number; cursor: number }> | null;
+  backfill: Readonly<{ from: number; to: number; cursor: number; waitReported: boolean }> | null;
   lastRequestAt: number;
 
   counters: Readonly<Record<FinalStatus, number>>;

@@ -10,8 +10,8 @@ import { appendLog } from "./log.ts";
 import type { ActiveRun, Open } from "./model.ts";
 import { addressesOf, scrubError, scrubLines, scrubResult } from "./secrets.ts";
 import { activeRun, type Step } from "./step.ts";
-import { scheduleOf } from "./ticks.ts";
-import { clamp, SECOND } from "./time.ts";
+import { isScheduled, scheduleOf, ticksOf } from "./ticks.ts";
+import { clamp, NEVER, SECOND } from "./time.ts";
 
 const REASONS: Record<string, RunReason> = { failed: "reported", cancelled: "reported", skipped: "nothing_to_do" };
 
@@ -69,7 +69,8 @@ export function applyReport(step: Step, run: ActiveRun, report: Report, age: "cu
     run.phase = { ...phase, pollAt: run.statusUrl === null ? null : nextPollAt(step, phase) };
     return;
   }
-  if (status === "completed" && report.nextRunAt && run.cause !== "backfill") pace(step, Date.parse(report.nextRunAt));
+  if (status === "completed" && report.nextRunAt && run.cause !== "backfill")
+    pace(step, run, Date.parse(report.nextRunAt));
   const error = report.error === undefined ? null : scrubError(addresses, report.error);
   finish(step, run, { status, reason: REASONS[status] ?? null, error });
 }
@@ -112,13 +113,15 @@ function addUsage(step: Step, run: ActiveRun, usage: NonNullable<Report["usage"]
   }
 }
 
-/** A wish for a time that is excluded, or past the end, gives way to the schedule's first tick after it. */
-function pace(step: Step, wish: number): void {
+/** A wish for a time that is excluded gives way to the schedule's first tick after it. */
+function pace(step: Step, run: ActiveRun, wish: number): void {
   const { pacing } = step.definition;
   if (!pacing) return;
   const schedule = scheduleOf(step);
   const instant = clamp(wish, step.now + pacing.minSeconds * SECOND, step.now + pacing.maxSeconds * SECOND);
-  const pacedAt = schedule.allows(instant) ? instant : schedule.next(instant);
+  const pacedAt = schedule.allows(instant) ? instant : (schedule.next(instant) ?? instant);
+  // A run by hand may add a tick, but must not cost the schedule one.
+  if (!isScheduled(run) && (ticksOf(step).next(step.state.cursor) ?? NEVER) < pacedAt) return;
   if (!keepsDueTicks(step, { ...step, state: { ...step.state, pacedAt } })) closeSchedule(step);
   step.state.pacedAt = pacedAt;
 }

@@ -23,15 +23,22 @@ export function ticksOf(snapshot: Snapshot): Schedule {
   const schedule = scheduleOf(snapshot);
   const { pacedAt, cursor } = snapshot.state;
   if (pacedAt === null || pacedAt <= cursor) return schedule;
-  const paced = (after: number, upTo: number): number[] => (after < pacedAt && pacedAt <= upTo ? [pacedAt] : []);
+  const isTick = schedule.allows(pacedAt);
+  const paced = (after: number, upTo: number): number[] =>
+    isTick && after < pacedAt && pacedAt <= upTo ? [pacedAt] : [];
   const resumed = (after: number, upTo: number): number => Math.min(Math.max(after, pacedAt), upTo);
   return {
     allows: (instant) => schedule.allows(instant),
-    next: (after) => (after < pacedAt ? pacedAt : schedule.next(after)),
+    next: (after) => (isTick && after < pacedAt ? pacedAt : schedule.next(Math.max(after, pacedAt))),
     count: (after, upTo) => paced(after, upTo).length + schedule.count(resumed(after, upTo), upTo),
     latest: (after, upTo, most) =>
       [...paced(after, upTo), ...schedule.latest(resumed(after, upTo), upTo, most)].slice(-most),
   };
+}
+
+export function ticksLeftToBackfill(snapshot: Snapshot): number {
+  const { backfill } = snapshot.state;
+  return backfill ? scheduleOf(snapshot).count(Math.min(backfill.cursor, backfill.to), backfill.to) : 0;
 }
 
 export function isScheduled({ cause }: { cause: RunCause }): boolean {

@@ -4,7 +4,7 @@ import { originOf } from "../contract/urls.ts";
 import { summarize } from "../schedule/summary.ts";
 import { spendingAt } from "./budget.ts";
 import type { Snapshot } from "./model.ts";
-import { nextTick, scheduleOf, stateOf } from "./ticks.ts";
+import { nextTick, stateOf, ticksLeftToBackfill } from "./ticks.ts";
 import { iso, isoOrNull } from "./time.ts";
 
 /** How much a caller sees of where runs go: `origins` only, whole `urls`, or header values too. */
@@ -36,7 +36,7 @@ export function viewOf(snapshot: Snapshot, disclosure: Disclosure, now: number):
     backfill: backfill && {
       from: iso(backfill.from),
       to: iso(backfill.to),
-      remaining: scheduleOf(snapshot).count(Math.min(backfill.cursor, backfill.to), backfill.to),
+      remaining: ticksLeftToBackfill(snapshot),
     },
     createdAt: iso(state.bornAt),
     redacted: disclosure === "origins",

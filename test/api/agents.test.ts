@@ -57,6 +57,38 @@ describe.concurrent("a declaration", () => {
     expect((await scene.api("GET", `/v1/agents/${agent}`)).body).toMatchObject({ subscriptions: 1, rejected: [] });
   });
 
+  test.each([
+    ["its expression, which is its id", [{ id: "b" }, { cron: "0 25 29 2 *" }]],
+    ["the name of its id", [{ id: "b" }, { Id: "a" }]],
+    ["the type of its id", [{ id: "b" }, { id: 42 }]],
+    ["its shape", [{ id: "b" }, '{"id": "a"}']],
+    ["the folder", [{ id: "eslint.config", loadError: "Exports no job." }]],
+  ])("removes nothing while an entry may be a stored one with a slip in %s", async (_, entries) => {
+    const agent = scene.newAgent();
+    await declare(agent, [{ id: "a" }, { id: "b" }]);
+    expect(await declare(agent, entries)).toMatchObject({
+      removed: [],
+      rejected: [{ reason: expect.stringContaining("Nothing is removed until") }],
+    });
+    expect(await idsOf(agent)).toEqual(["a", "b"]);
+  });
+
+  test("removes what was left out beside a rejected entry that says which it is", async () => {
+    const agent = scene.newAgent();
+    await declare(agent, [{ id: "a" }, { id: "b" }, { cron: "0 0 29 2 *" }]);
+    const entries = [{ id: "b" }, { id: "new", overlap: "never" }, { cron: "0 0 29 2 *", overlap: "never" }];
+    expect((await declare(agent, entries)).removed).toEqual(["a"]);
+  });
+
+  test.each(["", "Cron", "cron "])("takes the channel %j for a slip, and not for another one", async (channel) => {
+    const agent = scene.newAgent();
+    await declare(agent, [{ id: "a" }]);
+    expect(await declare(agent, [{ id: "a", channel }])).toMatchObject({
+      removed: [],
+      rejected: [{ id: "a", reason: expect.stringContaining('This channel is "cron"') }],
+    });
+  });
+
   test("ignores the entries of another channel", async () => {
     const entries = [
       { id: "here", channel: "cron" },
@@ -92,4 +124,53 @@ test("an agent is paused, resumed and deleted in pages", async () => {
   expect((await tally()).code).toBe("not_found");
   const agents = await Array.fromAsync(scene.belfry.client.agents({ limit: 2 }));
   expect(agents.map(({ agent }) => agent).filter((agent) => agent.startsWith("whole"))).toEqual(["whole-other"]);
+});
+
+test("pausing and resuming an agent leaves each subscription as it was", async () => {
+  const { client } = scene.belfry;
+  const agent = scene.newAgent();
+  const off = { enabled: false };
+  await declare(agent, [
+    { id: "forced", ...off },
+    { id: "held" },
+    { id: "held-later" },
+    { id: "off", ...off },
+    { id: "on" },
+  ]);
+  await client.resume({ agent, id: "forced" });
+  await client.pause({ agent, id: "held" }, { reason: "audit" });
+  const read = async () =>
+    (await client.listSubscriptions({ agent })).subscriptions.map(({ id, state, override, pause }) =>
+      [id, state, override, pause?.reason].filter(Boolean).join(" "),
+    );
+
+  await client.pauseAgent(agent, { reason: "maintenance" });
+  await client.pauseAgent(agent, { reason: "maintenance" });
+  await client.pause({ agent, id: "held-later" });
+  expect(await client.resumeAgent(agent)).toEqual(["forced", "on"]);
+  await client.resumeAgent(agent);
+  expect(await read()).toEqual([
+    "forced active resumed",
+    "held paused paused audit",
+    "held-later paused paused",
+    "off paused",
+    "on active",
+  ]);
+});
+
+test("resuming an agent restarts the subscriptions that paused themselves", async () => {
+  const { client } = scene.belfry;
+  const name = { agent: scene.newAgent(), id: "gone" };
+  const { url } = scene.receiver.endpoint(() => ({ status: 410 }));
+  await client.putSubscription(name, { ...FAR_OFF, target: { url } });
+  await client.trigger(name);
+  await expect.poll(async () => (await client.getSubscription(name)).state).toBe("paused");
+  expect(await client.resumeAgent(name.agent)).toEqual(["gone"]);
+});
+
+test.each(["subscriptions/..", ""])("a DELETE that ends in %j does not delete the agent", async (rest) => {
+  const agent = scene.newAgent();
+  await declare(agent, [{ id: "a" }]);
+  expect((await scene.api("DELETE", `/v1/agents/${agent}/${rest}`)).status).toBe(404);
+  expect(await idsOf(agent)).toEqual(["a"]);
 });

@@ -93,6 +93,8 @@ test("pause, resume, reset and rm work on one subscription or a whole agent", as
   expect(await json("agents")).toContainEqual(expect.objectContaining({ agent: "fleet", paused: 2 }));
   expect((await cli("resume fleet/a")).stdout).toMatch(/^fleet\/a is active. Next run: /);
   expect(await json("reset fleet/b")).toMatchObject({ state: "active", override: null });
+  await client.pause({ agent: "fleet", id: "b" });
+  expect((await cli("resume fleet")).stdout).toMatch(/^fleet: 1 resumed. 1 left paused/);
   expect((await cli("rm fleet")).code).toBe(2);
   await cli("rm fleet/a");
   expect(await json("rm fleet --all")).toEqual({ agent: "fleet", ids: ["b"] });

@@ -49,12 +49,17 @@ export const agentHandlers: Handlers<Names> = {
 
   pauseAgent(request) {
     const { peers, caller } = request;
-    return changePage(request, (name) => peers.subscription(name).steer(steeringOf("pause", request), caller));
+    const steering = { ...steeringOf("pause", request), isForAgent: true };
+    return changePage(request, (name) => peers.subscription(name).steer(steering, caller));
   },
 
   resumeAgent(request) {
     const { peers, caller } = request;
-    return changePage(request, (name) => peers.subscription(name).steer(steeringOf("resume", request), caller));
+    const steering = { ...steeringOf("resume", request), isForAgent: true };
+    return changePage(request, async (name) => {
+      const steered = await peers.subscription(name).steer(steering, caller);
+      return { ok: steered.ok && steered.value.state !== "paused" };
+    });
   },
 
   signingSecret: ({ settings, params }) => ok({ secret: agentSecret(settings.signingKeys[0] ?? "", params.agent) }),
@@ -74,7 +79,7 @@ function sumOf(agent: string, parts: Agent[]): Agent {
 /** The largest page by default, since whoever pauses an agent means all of it. */
 async function changePage(
   { peers, params: { agent }, query }: Pick<Checked<"deleteAgent">, "peers" | "params" | "query">,
-  change: (name: SubscriptionName) => Promise<Result<unknown>>,
+  change: (name: SubscriptionName) => Promise<{ ok: boolean }>,
 ): Promise<Result<AgentChange>> {
   const page = await pageOfEntries(peers, { agent }, { limit: LIMITS.pageSize, ...query });
   if (!page.ok) return page;

@@ -184,7 +184,9 @@ async function changeAgent(
   // A misspelt name must not pass for an agent that is now paused.
   const { subscriptions } = await session.client.getAgent(agent);
   const ids = await withProgress(() => `Working through ${subscriptions} subscriptions`, change);
-  session.answer({ agent, ids }, () => say(`${agent}: ${ids.length} ${done}.`));
+  const left = done === "resumed" && subscriptions > ids.length ? subscriptions - ids.length : 0;
+  const hint = left > 0 ? ` ${left} left paused or switched off: resume those by id.` : "";
+  session.answer({ agent, ids }, () => say(`${agent}: ${ids.length} ${done}.${hint}`));
 }
 
 async function show(session: Session, name: SubscriptionName): Promise<void> {

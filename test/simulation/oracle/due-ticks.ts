@@ -35,8 +35,12 @@ export class DueTicks {
 
   /** The first tick after an instant, were nothing to change. */
   next(after) {
-    if (this.#isPaused) return null;
-    return after < this.#pacedAt ? this.#pacedAt : this.#schedule.next(after);
+    return this.#isPaused ? null : this.#nextUnlessPaused(after);
+  }
+
+  #nextUnlessPaused(after) {
+    const isPaced = after < this.#pacedAt && this.#schedule.allows(this.#pacedAt);
+    return isPaced ? this.#pacedAt : this.#schedule.next(Math.max(after, this.#pacedAt));
   }
 
   advance(now) {
@@ -56,10 +60,11 @@ export class DueTicks {
     const moving = ({ cron, everySeconds, at, timezone, dst, startAt }) =>
       String(cron ? [cron, timezone, dst] : (at ?? [everySeconds, startAt]));
     const isMoved = !this.#definition || moving(this.#definition) !== moving(definition);
+    const wasAllowed = this.#schedule?.allows(this.#pacedAt);
     this.#definition = definition;
     if (isMoved) this.#anchor = now;
     this.#schedule = compileSchedule(definition, this.#anchor);
-    if (isMoved || !definition.pacing || !this.#schedule.allows(this.#pacedAt)) this.#pacedAt = 0;
+    if (isMoved || !definition.pacing || (wasAllowed && !this.#schedule.allows(this.#pacedAt))) this.#pacedAt = 0;
     return isMoved;
   }
 
@@ -72,10 +77,12 @@ export class DueTicks {
     this.excusedUpTo = Math.min(this.excusedUpTo, at - 1);
   }
 
-  pace(wish, now) {
+  pace(wish, now, isByHand) {
     const { minSeconds, maxSeconds } = this.#definition.pacing;
     const instant = Math.min(Math.max(wish, now + minSeconds * SECOND), now + maxSeconds * SECOND);
-    this.#pacedAt = this.#schedule.allows(instant) ? instant : (this.#schedule.next(instant) ?? 0);
+    const pacedAt = this.#schedule.allows(instant) ? instant : (this.#schedule.next(instant) ?? instant);
+    const costsATick = (this.#nextUnlessPaused(now) ?? Infinity) < pacedAt;
+    if (!isByHand || !costsATick) this.#pacedAt = pacedAt;
   }
 
   /** Takes off the ticks from `first` to `last`, and returns them. */

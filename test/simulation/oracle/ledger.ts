@@ -116,7 +116,7 @@ export class Ledger {
       if (run.firedAt === null) this.allotted.delete(run.id);
       // The simulated engines repeat their `nextRunAt` in the result.
       const isPacing = after.definition.pacing && run.status === "completed" && run.cause !== "backfill";
-      if (isPacing && run.result?.nextRunAt) this.ticks.pace(Date.parse(run.result.nextRunAt), now);
+      if (isPacing && run.result?.nextRunAt) this.ticks.pace(Date.parse(run.result.nextRunAt), now, !isScheduled(run));
     }
   }
 
@@ -125,7 +125,7 @@ export class Ledger {
     this.edits += 1;
     this.editedAt = now;
     if (this.allotted.size >= (before.maxRuns ?? Infinity)) this.ticks.excusedUpTo = now;
-    if (after.maxRuns === null) this.allotted.clear();
+    if (after.maxRuns === null || (after.at && changes("at"))) this.allotted.clear();
     if (changes("budget", "timezone")) this.spent = [];
     return this.ticks.edit(after, now);
   }

@@ -76,3 +76,38 @@ test.each([
   const completed = (await job.runs()).filter(({ status }) => status === "completed");
   expect(completed.map(({ scheduledAt }) => world.brief(scheduledAt))).toEqual(["07:00", ...wanted]);
 });
+
+test.each([
+  [{ runs: 4 }, {}],
+  [{ usd: 2 }, { usage: { usd: 0.5 } }],
+])("a backfill leaves the live ticks their share of the budget %j, and says that it waits", async (amount, extras) => {
+  const world = new World();
+  const fields = { target: { type: "engine" }, cron: "0 10,20 * * *", budget: { per: "day", ...amount } };
+  const job = await world.register(fields, { onStart: () => ({ report: { status: "completed", ...extras } }) });
+  await job.backfill("2027-01-01T00:00", "07:00");
+  await world.until("09:00");
+  expect(world.alerts).toMatchObject([{ type: "subscription.budget_spent", text: expect.stringContaining("4 ticks") }]);
+  await world.until("2027-01-06T23:00");
+  expect(await job.read()).toMatchObject({ backfill: null, counters: { completed: 12, skipped: 0 } });
+  expect(world.alerts).toHaveLength(1);
+});
+
+test.each([true, false])("failures that stop a backfill say how much is left, with enabled %s", async (enabled) => {
+  const world = new World();
+  const fields = { cron: "0 * * * *", pauseAfterFailures: 2, enabled };
+  const job = await world.register(fields, { onStart: () => ({ status: 400 }) });
+  await job.backfill("00:00", "07:00");
+  await world.advance(MINUTE);
+  expect(world.alerts.at(-1)).toMatchObject({ type: "subscription.paused", text: expect.stringContaining("6 ticks") });
+});
+
+test("running an old tick does not set `previous` back", async () => {
+  const world = new World();
+  const job = await world.register({ cron: "0 * * * *" });
+  await world.until("08:30");
+  await job.backfill("05:00", "05:00");
+  await world.advance(MINUTE);
+  await job.trigger({ scheduledAt: world.iso("06:00") });
+  await world.until("09:30");
+  expect(job.target.deliveries.at(-1).previous.scheduledAt).toBe(world.iso("08:00"));
+});

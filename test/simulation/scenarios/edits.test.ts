@@ -134,3 +134,15 @@ test("the last failure outlasts a skip, and goes with the recovery", async () =>
   await job.report(job.target.deliveries[1].runId, { status: "completed" });
   expect((await job.read()).lastFailure).toBe(null);
 });
+
+test.each(["0  8 * * 1-5", "0 8 ? * mon-fri", "0 0 8 * * 1,2,3,4,5", "CRON_TZ=UTC 00 08 * * 1-5"])(
+  "writing the same schedule as %j keeps a tick that is due",
+  async (cron) => {
+    const world = new World();
+    const job = await world.register({ cron: "0 8 * * 1-5", jitterSeconds: 1800 });
+    await world.until("08:00");
+    await job.edit({ cron });
+    await world.until("09:00");
+    expect(await job.history()).toEqual(["08:00 completed"]);
+  },
+);

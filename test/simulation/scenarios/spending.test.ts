@@ -48,12 +48,54 @@ test("a tick that is due when a run sets a new pace is on record", async () => {
   const world = new World();
   const fields = { ...ENGINE, cron: "0 * * * *", jitterSeconds: 3000, pacing: { minSeconds: 60, maxSeconds: 86_400 } };
   const job = await world.register(fields, { onStart: () => ({ report: { status: "running" } }) });
-  const { id } = await job.trigger();
-  await world.until("08:00");
-  const nextRunAt = world.iso("12:00");
+  await world.until("09:00");
+  const [{ id }] = await job.runs();
+  const nextRunAt = world.iso("13:00");
   await job.report(id, { status: "completed", nextRunAt, result: { nextRunAt } });
   await world.advance(3 * HOUR);
-  expect(await job.history()).toEqual(["07:30 completed", "08:00 missed schedule_changed"]);
+  expect(await job.history()).toEqual(["08:00 completed", "09:00 missed schedule_changed"]);
+});
+
+test.each([
+  ["07:45", ["07:30", "07:45", "08:00", "09:00"]],
+  ["09:20", ["07:30", "08:00", "09:00"]],
+])("a trigger that asks for %s next costs the schedule no tick", async (wish, ticks) => {
+  const world = new World();
+  const nextRunAt = world.iso(wish);
+  const fields = { ...ENGINE, cron: "0 * * * *", pacing: { minSeconds: 60, maxSeconds: 86_400 } };
+  const job = await world.register(
+    fields,
+    completing(({ previous }) => !previous && { nextRunAt, result: { nextRunAt } }),
+  );
+  await job.trigger();
+  await world.until("09:30");
+  expect(job.sent).toEqual(ticks);
+});
+
+test("a run that asks for a time past the end is the last, unless the end moves", async () => {
+  const world = new World();
+  const nextRunAt = world.iso("12:20");
+  const pacing = { minSeconds: 60, maxSeconds: 86_400 };
+  const job = await world.register(
+    { ...ENGINE, cron: "0 * * * *", endAt: world.iso("11:00"), pacing },
+    completing(({ previous }) => !previous && { nextRunAt, result: { nextRunAt } }),
+  );
+  await world.until("08:30");
+  await job.edit({ name: "Renamed" });
+  await world.until("11:30");
+  expect([job.sent, (await job.read()).state]).toEqual([["08:00"], "finished"]);
+  await job.edit({ endAt: null });
+  await world.until("13:30");
+  expect(job.sent).toEqual(["08:00", "12:20", "13:00"]);
+});
+
+test("a one-shot that has used up maxRuns fires at the new time that it is given", async () => {
+  const world = new World();
+  const job = await world.register({ at: world.iso("08:00"), maxRuns: 1 });
+  await world.until("08:30");
+  await job.edit({ at: world.iso("09:00") });
+  await world.until("09:30");
+  expect(job.sent).toEqual(["08:00", "09:00"]);
 });
 
 test("ticks that the gate turns away do not use up maxRuns", async () => {
