@@ -8,14 +8,15 @@ import { report } from "../contract/schemas/report.ts";
 import { pathParams } from "../contract/schemas/requests.ts";
 import { tickOf } from "./context.ts";
 import { LONGEST_TIMER_MS } from "./countdown.ts";
-import { checkJob, declarationOf } from "./declaration.ts";
+import { checkJob } from "./declaration.ts";
 import { Execution } from "./execution.ts";
 import { formatRedacted } from "./format.ts";
 import { clientFromEnvironment, hostStopsBackgroundWork } from "./host.ts";
 import { type CronJob, isRejected, type TickContext } from "./job.ts";
 import { type Logger, logToConsole } from "./log.ts";
-import type { EngineOptions } from "./options.ts";
+import type { EngineOptions, SyncOptions } from "./options.ts";
 import { isDismissal, Reporter } from "./reporter.ts";
+import { syncJobs } from "./sync.ts";
 import { createVerifier, type Verifier } from "./verify.ts";
 
 /** A Worker's `ctx`. */
@@ -91,12 +92,13 @@ export class Engine<Context = unknown, Env = unknown> {
 
   /**
    * Makes the agent's declared subscriptions match the jobs. Call it once the app listens, or run `belfry sync`.
+   * With no valid job, it throws rather than remove a subscription, unless `allowEmpty` is set.
    * @example const { created, rejected } = await engine.sync();
    */
-  async sync({ dryRun = false }: { dryRun?: boolean } = {}): Promise<Declared> {
+  async sync(options: SyncOptions = {}): Promise<Declared> {
     const { agent, crons, url, headers } = this.#options;
     if (!url) throw invalid("url", "To sync, give createEngine the address at which Belfry reaches it.");
-    const declared = await this.#client.declare(agent, declarationOf(crons, url, headers), { dryRun });
+    const declared = await syncJobs(this.#client, { agent, crons, url, headers }, options);
     for (const { id, reason } of declared.rejected) {
       const isNews = !isRejected(crons[id] ?? {});
       if (isNews) this.#logger({ level: "error", cron: id, message: `Rejected by Belfry. ${reason}` });

@@ -6,5 +6,5 @@ export { createEngine, type Engine } from "./engine.ts";
 export type { CronContext, CronJob, Crons, Gate, RejectedCron, TickContext } from "./job.ts";
 export { type LoadOptions, loadCrons } from "./load-crons.ts";
 export type { LogEntry, Logger } from "./log.ts";
-export type { EngineOptions } from "./options.ts";
+export type { EngineOptions, SyncOptions } from "./options.ts";
 export { verify, WebhookVerificationError } from "./verify.ts";

@@ -30,3 +30,10 @@ export interface EngineOptions<Context = unknown, Env = unknown> {
   /** For reports to Belfry, and for the default client. */
   fetch?: Fetch;
 }
+
+export interface SyncOptions {
+  /** Says what would change, and changes nothing. */
+  dryRun?: boolean;
+  /** Removes subscriptions even though there is no valid job. */
+  allowEmpty?: boolean;
+}

@@ -184,7 +184,7 @@ test("sync previews, applies, and keeps the subscription of a file that has brok
     await projectWith({ "crons/a.ts": jobFile("", 'schedule: "@daily"'), "crons/b.ts": "export default {" }),
   );
   expect(edited).toMatchObject({ code: 1, stdout: "~ a\n- c\n1 updated, 1 removed, 1 rejected.\n" });
-  expect(await sync(await projectWith({ "crons/notes.md": "" }))).toMatchObject({
+  expect(await sync(await projectWith({ "crons/a.js": "export default [];" }))).toMatchObject({
     code: 2,
     stderr: expect.stringContaining("--allow-empty"),
   });

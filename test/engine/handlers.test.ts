@@ -159,6 +159,14 @@ test.concurrent("a job that no longer loads is rejected, and keeps its subscript
   expect((await belfry.client.getSubscription({ agent: app.agent, id: "job" })).counters.completed).toBe(1);
 });
 
+test.concurrent("with no valid job, a sync removes nothing unless that is meant", async ({ expect }) => {
+  const app = await appWith({ handler() {} });
+  const empty = app.replica({ crons: {} });
+  await expect(empty.sync()).rejects.toThrow(/No valid job.*remove 1 of .*allowEmpty/s);
+  expect(await empty.sync({ allowEmpty: true })).toMatchObject({ removed: ["job"] });
+  expect(await empty.sync()).toMatchObject({ removed: [] });
+});
+
 test.concurrent("a run of a job that the app lacks fails with that reason", async ({ expect }) => {
   const app = await appWith({ retry: { maxAttempts: 1 }, handler() {} });
   app.handle = app.replica({ crons: {} }).fetch;
