@@ -61,6 +61,37 @@ test("apply lifts no pause, and deletes nothing without --prune", async () => {
   expect((await apply(copy, file, " --prune")).removed).toEqual(["kept/old"]);
 });
 
+test("a rejected entry changes nothing and stops its agent's pruning, as the dry run foretells", async () => {
+  const { client } = copy;
+  await client.declare("moved", { defaults: yearly, subscriptions: [{ id: "old" }, { id: "live" }] });
+  await client.putSubscription({ agent: "sound", id: "old" }, yearly);
+  const file = [
+    { agent: "moved", id: "new", ...yearly, target: { url: endpoint.url, headers: { "X-Key": "[redacted]" } } },
+    { agent: "moved", id: "live", override: "paused", at: "2020-01-01T00:00:00Z", target: yearly.target },
+    { agent: "sound", id: "new", ...yearly },
+  ];
+  for (const flags of [" --prune --dry-run", " --prune"]) {
+    const { rejected, ...applied } = await apply(copy, file, flags);
+    expect(rejected.map(({ id }) => id).sort()).toEqual(["live", "new"]);
+    expect(applied).toMatchObject({
+      created: ["sound/new"],
+      updated: [],
+      removed: ["sound/old"],
+      spared: ["moved/old"],
+    });
+  }
+  expect((await client.listSubscriptions({ agent: "moved" })).subscriptions).toMatchObject([
+    { state: "active" },
+    { state: "active" },
+  ]);
+});
+
+test("a dry run takes more than fits in one request", async () => {
+  const payload = "x".repeat(250_000);
+  const file = Array.from({ length: 17 }, (_, index) => ({ agent: "large", id: `job-${index}`, ...yearly, payload }));
+  expect((await apply(copy, file, " --dry-run")).created).toHaveLength(17);
+});
+
 test("apply leaves an agent's rejected entries in sight", async () => {
   const subscriptions = [{ id: "good" }, { id: "bad", cron: "0 25 * * *" }];
   const { rejected } = await copy.client.declare("mixed", { defaults: yearly, subscriptions });

@@ -6,10 +6,11 @@ import type { Subscription, SubscriptionName } from "../../contract/subscription
 import { readJson } from "../arguments.ts";
 import { EXIT } from "../exit.ts";
 import type { Session } from "../session.ts";
-import { say, withProgress } from "../terminal/output.ts";
+import { say, warn, withProgress } from "../terminal/output.ts";
 import { nameOf, sayDeclared } from "../terminal/subscription-view.ts";
 import { type Entry, entriesOf } from "./file.ts";
 import { type Step, stepFor } from "./plan.ts";
+import { rehearse } from "./rehearse.ts";
 
 interface ApplyOptions {
   dryRun?: boolean;
@@ -19,6 +20,8 @@ interface ApplyOptions {
 /** The lists hold `agent/id`. */
 interface Applied extends Declared {
   finished: string[];
+  /** What `--prune` left, because an entry of the same agent was rejected. */
+  spared: string[];
 }
 
 const AT_ONCE = 8;
@@ -26,21 +29,31 @@ const AT_ONCE = 8;
 export async function apply(session: Session, path: string, options: ApplyOptions): Promise<void> {
   const entries = entriesOf(readJson(path), Date.now());
   const { client } = session;
-  const applied: Applied = { created: [], updated: [], unchanged: [], removed: [], rejected: [], finished: [] };
+  const applied: Applied = {
+    created: [],
+    updated: [],
+    unchanged: [],
+    removed: [],
+    rejected: [],
+    finished: [],
+    spared: [],
+  };
+  const { removed, spared, ...outcomes } = applied;
 
   await withProgress(
-    () => `Applied ${Object.values(applied).flat().length - applied.removed.length} of ${entries.length}`,
+    () => `Applied ${Object.values(outcomes).flat().length} of ${entries.length}`,
     async () => {
       const secrets = (await client.overview()).caller.access === "admin";
       for (const [agent, own] of Map.groupBy(entries, (entry) => entry.agent)) {
         const stored = await Array.fromAsync(client.subscriptions({ agent, secrets, limit: LIMITS.pageSize }));
-        await applyAgent(client, own, stored, options, applied);
+        await applyAgent(client, agent, own, stored, options, applied);
       }
     },
   );
 
   session.answer(applied, () => {
     for (const name of applied.finished) say(`  ${name} had finished, and is not made again`, "dim");
+    for (const name of spared) warn(`! ${name} is not pruned, because an entry of its agent is rejected.`);
     sayDeclared(applied, options.dryRun);
   });
   if (applied.rejected.length > 0) process.exitCode = EXIT.failed;
@@ -48,6 +61,7 @@ export async function apply(session: Session, path: string, options: ApplyOption
 
 async function applyAgent(
   client: Client,
+  agent: string,
   entries: Entry[],
   stored: Subscription[],
   { dryRun, prune }: ApplyOptions,
@@ -55,36 +69,41 @@ async function applyAgent(
 ): Promise<void> {
   const storedById = new Map(stored.map((subscription) => [subscription.id, subscription]));
   const toDeclare: SubscriptionName[] = [];
+  const steps = entries.map((entry) => stepFor(entry, storedById.get(entry.id)));
+  const toDefine = steps.filter(({ define }) => define).map(({ entry }) => entry);
+  const rejected = dryRun ? await rehearse(client, agent, toDefine) : [];
+  const foreseen = new Set(rejected.map(({ id }) => id));
 
-  await inParallel(entries, async (entry) => {
-    const step = stepFor(entry, storedById.get(entry.id));
+  await inParallel(steps, async (step) => {
+    const { entry } = step;
+    if (foreseen.has(entry.id)) return;
     try {
       if (!dryRun) await perform(client, step);
       applied[step.change].push(nameOf(entry));
       if (step.declare) toDeclare.push(entry);
     } catch (error) {
       if (!hasCode(error, "invalid_request", "forbidden")) throw error;
-      applied.rejected.push({
-        agent: entry.agent,
-        id: entry.id,
-        schedule: entry.definition.cron,
-        reason: error.message,
-      });
+      rejected.push({ agent, id: entry.id, schedule: entry.definition.cron, reason: error.message });
     }
   });
+  applied.rejected.push(...rejected);
 
   const named = new Set(entries.map(({ id }) => id));
-  await inParallel(prune ? stored.filter(({ id }) => !named.has(id)) : [], async (extra) => {
-    if (!dryRun) await client.deleteSubscription(extra);
-    applied.removed.push(nameOf(extra));
-  });
+  const extras = prune ? stored.filter(({ id }) => !named.has(id)) : [];
+  // A rejected entry may be one of these under a new id.
+  if (rejected.length > 0) applied.spared.push(...extras.map(nameOf));
+  else {
+    await inParallel(extras, async (extra) => {
+      if (!dryRun) await client.deleteSubscription(extra);
+      applied.removed.push(nameOf(extra));
+    });
+  }
   if (!dryRun) applied.rejected.push(...(await markDeclared(client, toDeclare)));
 }
 
-async function perform(client: Client, { entry, change, define, steer }: Step): Promise<void> {
-  // Disabled at first, so that no tick slips in before the pause.
-  if (steer === "pause" && change === "created")
-    await client.putSubscription(entry, { ...entry.definition, enabled: false });
+async function perform(client: Client, { entry, define, steer }: Step): Promise<void> {
+  // Defined first, so that a rejected entry pauses nothing; and disabled, so that no tick slips in before the pause.
+  if (steer === "pause" && define) await client.putSubscription(entry, { ...entry.definition, enabled: false });
   if (steer === "pause") await client.pause(entry, { reason: entry.pause?.reason });
   if (define) await client.putSubscription(entry, entry.definition);
   if (steer === "resume") await client.resume(entry);
