@@ -1,4 +1,4 @@
-import { boundedResult, shorten } from "../contract/json.ts";
+import { boundedResult, isRecord, shorten } from "../contract/json.ts";
 import { LIMITS } from "../contract/limits.ts";
 import type { Delivery } from "../contract/messages.ts";
 import { parse } from "../contract/parse.ts";
@@ -156,7 +156,10 @@ export class Execution {
       },
       spend: (usage) => {
         const { journal } = this.#reporter;
-        if (this.#isReportable({ usage })) journal.usage = sumOf(journal.usage, usage);
+        // One at a time, so that a count that is missing does not keep the cost out of the budget.
+        const figures = isRecord(usage as unknown) ? [{ tokens: usage.tokens }, { usd: usage.usd }] : [usage];
+        for (const figure of figures)
+          if (this.#isReportable({ usage: figure })) journal.usage = sumOf(journal.usage, figure);
       },
       setNextRunAt: (time) => {
         const nextRunAt = new Date(time).toJSON() ?? String(time);

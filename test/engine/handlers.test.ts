@@ -99,7 +99,7 @@ test.concurrent("work that was done does not fail for its result or its figures"
   circular.self = circular;
   const results = { circular, huge: "x".repeat(100_000) };
   const handler = ({ payload, spend, setNextRunAt }) => {
-    spend({ tokens: Number.NaN });
+    spend({ tokens: Number.NaN, usd: 4 });
     setNextRunAt(new Date("soon"));
     return results[payload];
   };
@@ -108,8 +108,8 @@ test.concurrent("work that was done does not fail for its result or its figures"
   expect(run).toMatchObject({
     status: "completed",
     result: { count: 10, self: expect.stringContaining("Circular") },
-    usage: null,
   });
+  expect(run.usage).toEqual({ usd: 4 });
   expect(run.logs).toEqual([
     expect.stringMatching(/^Ignored usage.tokens/),
     expect.stringMatching(/^Ignored nextRunAt/),
