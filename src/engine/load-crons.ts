@@ -11,6 +11,17 @@ export interface LoadOptions {
 const SCRIPT = /\.[cm]?[jt]sx?$/;
 const LOAD_SECONDS = 30;
 const NOT_A_JOB = /^[._]|\.(d|test|spec)\.\w+$/;
+/** What tools add to the name of a file when they copy it. */
+const COPY_SUFFIXES = [
+  // File managers, editors and browsers
+  /^(?: (?:- )?copy)*(?: \d+| ?\(\d+\))?$/i,
+  /^ \((?:\w+ )?copy(?: \d+)?\)$/i,
+  /^(?:\.\w+)?\.(?:bak|orig|old|copy)\d*$/i,
+  // git mergetool. Its capitals tell it from a job such as db_backup_2027.
+  /^_(?:BACKUP|BASE|LOCAL|REMOTE)_\d+$/,
+  // Syncthing, Dropbox and Nextcloud
+  /^\.sync-conflict-|^ \(.*conflicted copy/,
+];
 
 /**
  * Loads the job that each file of a folder exports by default, under the file's name. A file that fails to load
@@ -37,14 +48,27 @@ export async function loadCrons<Context = unknown>(
 
   const crons: Crons<Context> = {};
   // macOS may spell "é" with two characters, where Belfry's ids have one.
-  for (const [id, namesakes] of Map.groupBy(files, (file) => parse(file).name.normalize())) {
+  const byId = Map.groupBy(files, (file) => parse(file).name.normalize());
+  for (const [id, namesakes] of byId) {
     const [file = ""] = namesakes;
-    crons[id] =
-      namesakes.length > 1
-        ? { loadError: `${namesakes.join(" and ")} have the same id. Rename or remove one.` }
-        : await loadJob(id, file, () => importModule(pathToFileURL(join(folder, file)).href));
+    const loadError = clashOf(id, byId);
+    crons[id] = loadError
+      ? { loadError }
+      : await loadJob(id, file, () => importModule(pathToFileURL(join(folder, file)).href));
   }
   return crons;
+}
+
+/** Why the names in the folder forbid loading this job, if they do. */
+function clashOf(id: string, byId: Map<string, string[]>): string | null {
+  const files = byId.get(id) ?? [];
+  if (files.length > 1) return `${files.join(" and ")} have the same id. Rename or remove one.`;
+  for (const [other, [original]] of byId) {
+    if (other !== id && id.startsWith(other) && COPY_SUFFIXES.some((suffix) => suffix.test(id.slice(other.length)))) {
+      return `${files[0]} looks like a copy of ${original}, whose work it would repeat. Remove it, or give it a name of its own.`;
+    }
+  }
+  return null;
 }
 
 async function loadJob(

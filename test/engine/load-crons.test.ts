@@ -29,6 +29,30 @@ test("a file's name is its job's id, and a file that fails stops no other", asyn
   });
 });
 
+test("a copy beside its original is rejected, and never imported", async () => {
+  const copies = [
+    " copy",
+    " copy 2",
+    " 2",
+    " (1)",
+    " (copy)",
+    " - Copy",
+    " - Copy (2)",
+    ".bak",
+    "_BACKUP_1234",
+    "_LOCAL_1234",
+    ".sync-conflict-20270104-080000-ABCDEFG",
+    " (Ada's conflicted copy 2027-01-04)",
+  ].map((suffix) => `db${suffix}`);
+  const jobs = ["db", "db-backup", "db_backup", "db_backup_2027", "db-2", "db2", "db-copy", "ad copy"];
+  const dir = await folderWith(Object.fromEntries([...copies, ...jobs].map((id) => [`${id}.ts`, ""])));
+  const importModule = vi.fn(async () => ({ default: { schedule: "@daily", handler() {} } }));
+  const crons = await loadCrons(dir, { importModule });
+  for (const id of copies) expect(crons[id].loadError).toContain(`${id}.ts looks like a copy of db`);
+  for (const id of jobs) expect(crons[id]).toHaveProperty("handler");
+  expect(importModule).toHaveBeenCalledTimes(jobs.length);
+});
+
 test("a file that never finishes loading is rejected", async ({ onTestFinished }) => {
   const dir = await folderWith({ "stuck.mjs": "" });
   vi.useFakeTimers({ toFake: ["setTimeout"] });
