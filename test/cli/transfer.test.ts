@@ -1,7 +1,9 @@
+import { chmod, stat } from "node:fs/promises";
+import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { startBelfry } from "../support/belfry.ts";
 import { startReceiver } from "../support/receiver.ts";
-import { envOf, startCli } from "./project.ts";
+import { envOf, folderWith, startCli } from "./project.ts";
 
 const [source, copy, receiver] = await Promise.all([startBelfry(), startBelfry(), startReceiver()]);
 const endpoint = receiver.endpoint();
@@ -113,4 +115,12 @@ test("a read key, which sees no whole URLs, cannot make an export", async () => 
   await source.client.putSubscription({ agent: "seen", id: "job" }, yearly);
   const { key } = await source.client.createKey({ name: "viewer", access: "read" });
   expect(await cli({ url: source.url, token: key }, "export")).toMatchObject({ code: 2, stdout: "" });
+});
+
+test("a file that takes secrets is closed to others, even if it was there before", async () => {
+  const cwd = await folderWith({ "backup.json": "" });
+  const path = join(cwd, "backup.json");
+  await chmod(path, 0o644);
+  await startCli(["export", "--secrets", "--output", path], { env: envOf(source) }).ended;
+  expect((await stat(path)).mode & 0o777).toBe(0o600);
 });

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { chmodSync, statSync, writeFileSync } from "node:fs";
 import { LIMITS } from "../../contract/limits.ts";
 import { UsageError } from "../exit.ts";
 import type { Session } from "../session.ts";
@@ -25,6 +25,8 @@ export async function exportDefinitions({ client }: Session, { agent, output, se
   const file = fileOf(subscriptions);
   if (output === undefined) sayJson(file);
   else {
+    // The mode below holds only for a new file. A device, such as /dev/stdout, is not ours to change.
+    if (secrets && statSync(output, { throwIfNoEntry: false })?.isFile()) chmodSync(output, 0o600);
     writeFileSync(output, `${JSON.stringify(file, null, 2)}\n`, { mode: 0o600 });
     warn(`Wrote ${subscriptions.length} subscriptions to ${output}.`);
   }
