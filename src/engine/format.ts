@@ -1,21 +1,5 @@
 import { configure } from "safe-stable-stringify";
-import { REDACTED } from "../contract/definition.ts";
-
-/** `tokens`, a count, is not among them. */
-const SECRET_NAMES =
-  "pass(?:word|wd|phrase)|secret|token|(?:api|access|private|secret|signing)[-_]?key|authorization|cookies?|credentials?";
-const SECRET_KEY = new RegExp(`(?:${SECRET_NAMES})$`, "i");
-const SECRETS_IN_TEXT = [
-  // password=hunter2, "apiKey": "sk-1", Authorization: Bearer abc
-  new RegExp(
-    `((?:${SECRET_NAMES})["']?\\s*[:=]\\s*)(?!\\[redacted])(?:"(?:[^"\\\\]|\\\\.)*"|'[^']*'|(?:Bearer |Basic )?[^\\s&]+)`,
-    "gi",
-  ),
-  // postgres://app:hunter2@db
-  /(:\/\/[^\s:/@]*:)[^\s/@]+(?=@)/g,
-  // Query builders quote a failed statement with its parameters.
-  /(Failed query: )(?!\[redacted])[\s\S]*?(?=\n\s+at |$)/g,
-];
+import { redactField, redactList, redactText } from "./secrets.ts";
 
 /** Survives circular references and BigInts. */
 const stringify = configure({ deterministic: false });
@@ -27,9 +11,8 @@ export function formatLine(values: unknown[]): string {
 
 /** The same line, with the values of keys such as `password` hidden. */
 export function formatRedacted(values: unknown[]): string {
-  const hide = (key: string, child: unknown): unknown => (SECRET_KEY.test(key) ? REDACTED : redact(plain(child)));
-  // Text is joined first, because log("password:", password) puts the name and the value in two arguments.
-  const parts = values.map((value) => textOf(value, hide));
+  const parts = redactList(values).map((value) => textOf(value, (key, child) => redactField(key, plain(child))));
+  // Once more as a whole, because log("Failed query:", sql) spreads one text over two arguments.
   return redactText(parts.join(" "));
 }
 
@@ -55,16 +38,4 @@ function plain(value: unknown): unknown {
   if (value instanceof Error) return describeError(value);
   if (value instanceof Map || value instanceof Headers) return Object.fromEntries(value);
   return value instanceof Set ? [...value] : value;
-}
-
-function redact(value: unknown): unknown {
-  return typeof value === "string" ? redactText(value) : value;
-}
-
-function redactText(text: string): string {
-  return SECRETS_IN_TEXT.reduce(
-    (rest, secret) =>
-      rest.replace(secret, (match, lead: string) => lead + (match[lead.length] === '"' ? `"${REDACTED}"` : REDACTED)),
-    text,
-  );
 }

@@ -14,9 +14,50 @@ test.each([
   [[{ url: "/x?access_token=abc", n: 1 }], '{"url":"/x?access_token=[redacted]","n":1}'],
   [["postgres://app:hunter2@db/main"], "postgres://app:[redacted]@db/main"],
   [["Failed query: select * from users where email = $1\nparams: ada@example.com"], "Failed query: [redacted]"],
+  [["Authorization: Token S1\nHost: a"], "Authorization: [redacted]\nHost: a"],
+  [['Authorization: Digest user="a", response="S1"'], "Authorization: [redacted]"],
+  [[{ head: "Cookie: a=1; session=S1", n: 1 }], '{"head":"Cookie: [redacted]","n":1}'],
+  [["postgres://app:Zx/9+S1@db/app"], "postgres://app:[redacted]@db/app"],
+  [["postgres://app:12/S1@db redis://:p@S1@cache"], "postgres://app:[redacted]@db redis://:[redacted]@cache"],
+  [["https://S1@github.com/x"], "https://[redacted]@github.com/x"],
+  [["https://S1:x-oauth-basic@github.com/x"], "https://[redacted]@github.com/x"],
+  [[[["Authorization", "Bearer S1"]]], '[["Authorization","[redacted]"]]'],
+  [['[["Authorization","Bearer S1"]]'], '[["Authorization","[redacted]"]]'],
+  [[{ name: "X-Api-Key", value: "S1" }], '{"name":"X-Api-Key","value":"[redacted]"}'],
+  [
+    [{ apiKeys: ["S1"], passwords: ["S2"], DB_PASS: 1 }],
+    '{"apiKeys":"[redacted]","passwords":"[redacted]","DB_PASS":"[redacted]"}',
+  ],
+  [["apiKeys: [ 'S1', 'S2' ] Map { 'token' => 'S3' }"], "apiKeys: [redacted] Map { 'token' => [redacted] }"],
+  [["apiKey", "S1 S2", "sent"], "apiKey [redacted] sent"],
+  [["Using the API key", "S1"], "Using the API key [redacted]"],
   [[{ tokens: 1200 }, "tokens: 1200"], '{"tokens":1200} tokens: 1200'],
 ])("the app's log shows %j as %s", (values, line) => {
   expect(formatRedacted(values)).toBe(line);
+});
+
+test.each([
+  [["passed: 3, bypass=on, PWD=/srv"]],
+  [["https://host:8080/@user", "http://[::1]:80/@a", "https://host/?to=ada@example.com", "ssh://git@host/x"]],
+  [[{ url: "redis://cache:6379", mail: "ada@example.com" }]],
+  [[{ error: "invalid_token", status: 401 }]],
+  [["Could not refresh the token", { status: 503 }]],
+])("the app's log shows %j as it is", (values) => {
+  expect(formatRedacted(values)).toBe(formatLine(values));
+});
+
+// A pattern that took quadratic time would need minutes for these, and so run into the test's timeout.
+test.each([
+  ["Failed query: ", "\n"],
+  ["", "://a:"],
+  ["https://", "a:"],
+  ["https://a:", "1"],
+  ["password:", " "],
+  ["password", "\\"],
+  ["", "token=["],
+  ["", 'cookie:"\\'],
+])("a huge line of %j and many %j is no burden", (start, repeated) => {
+  expect(formatRedacted([start + repeated.repeat(500_000)])).toBeTypeOf("string");
 });
 
 test("any value can be logged", () => {
