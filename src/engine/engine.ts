@@ -13,7 +13,7 @@ import { Execution } from "./execution.ts";
 import { formatRedacted } from "./format.ts";
 import { clientFromEnvironment, hostStopsBackgroundWork } from "./host.ts";
 import { type CronJob, isRejected, type TickContext } from "./job.ts";
-import { type Logger, logToConsole } from "./log.ts";
+import { type Logger, logToConsole, neverThrowing } from "./log.ts";
 import type { EngineOptions, SyncOptions } from "./options.ts";
 import { isDismissal, Reporter } from "./reporter.ts";
 import { syncJobs } from "./sync.ts";
@@ -52,7 +52,8 @@ export class Engine<Context = unknown, Env = unknown> {
   #isDraining = false;
 
   constructor(options: EngineOptions<Context, Env>) {
-    const { agent, crons, secret, leaseSeconds, logger = logToConsole } = options;
+    const { agent, crons, secret, leaseSeconds } = options;
+    const logger = neverThrowing(options.logger ?? logToConsole);
     unwrap(parse(pathParams.required({ agent: true }), { agent }));
     unwrap(parse(report, { status: "running", leaseSeconds }));
     for (const [id, job] of Object.entries(crons)) {

@@ -141,7 +141,7 @@ export class Execution {
     try {
       return boundedResult(toJson(value));
     } catch (error) {
-      this.#log("warn", ["The result could not be turned into JSON.", String(error)]);
+      this.#log("warn", ["The result could not be turned into JSON.", error]);
       return null;
     }
   }

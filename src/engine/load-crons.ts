@@ -1,6 +1,7 @@
 import { delay } from "../client/delay.ts";
 import { invalid, messageOf } from "../client/errors.ts";
 import { checkJob } from "./declaration.ts";
+import { formatLine } from "./format.ts";
 import type { CronJob, Crons, RejectedCron } from "./job.ts";
 
 export interface LoadOptions {
@@ -86,7 +87,7 @@ async function loadJob(
     checkJob(job, id);
     return job as CronJob;
   } catch (error) {
-    return { loadError: `${file}: ${messageOf(error)}` };
+    return { loadError: `${file}: ${formatLine([error instanceof Error ? error.message : error])}` };
   }
 }
 

@@ -13,3 +13,14 @@ export type Logger = (entry: LogEntry) => void;
 export function logToConsole(entry: LogEntry): void {
   console[entry.level](JSON.stringify(entry));
 }
+
+/** A logger that fails must not change how a run ends, or keep that from being reported. */
+export function neverThrowing(logger: Logger): Logger {
+  return (entry) => {
+    try {
+      logger(entry);
+    } catch {
+      logToConsole(entry);
+    }
+  };
+}

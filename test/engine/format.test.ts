@@ -68,3 +68,18 @@ test("any value can be logged", () => {
     /^Error: fetch failed\n.*Caused by Error: refused$/s,
   );
 });
+
+test("a value that holds itself, or throws when it is read, spoils no more than its own place", () => {
+  const map = new Map();
+  const list = [];
+  map.set("self", map);
+  list.push(list);
+  const throwing = {
+    get field() {
+      throw new Error("x");
+    },
+  };
+  for (const format of [formatLine, formatRedacted]) {
+    expect(format([map, list, throwing, "end"])).toBe('{"self":"[Circular: 0]"} ["[Circular: 0]"] [unprintable] end');
+  }
+});

@@ -63,6 +63,16 @@ test.concurrent("a throw fails that run alone, and keeps its log and what it spe
   expect(await app.run()).toMatchObject({ status: "completed", result: null });
 });
 
+test.concurrent("a run fails on record even if what it threw cannot be shown, and the logger throws", async ({
+  expect,
+}) => {
+  const refuse = () => {
+    throw new Error("x");
+  };
+  const app = await appWith({ handler: () => Promise.reject({ toJSON: refuse }) }, { logger: refuse });
+  expect(await app.run()).toMatchObject({ status: "failed", error: "[unprintable]" });
+});
+
 test.concurrent("a handler can say that there was nothing to do", async ({ expect }) => {
   const app = await appWith({ handler: ({ skip }) => skip("No mail.") });
   expect(await app.run()).toMatchObject({ status: "skipped", reason: "nothing_to_do", result: "No mail." });
