@@ -46,14 +46,19 @@ test("dev follows added, changed, broken and removed files, and outlives a job t
   expect(dev.hasProcesses()).toBe(false);
 });
 
-test("Ctrl-C ends a run on record, so that its job is free at the next start", async () => {
-  const cwd = await projectWith({ "crons/long.ts": jobFile('run.log("Begun."); await new Promise(() => {});') });
+test("a run outlives stray errors, and Ctrl-C ends it on record, so that its job is free at the next start", async () => {
+  const cwd = await projectWith({
+    "crons/long.ts": jobFile(`
+    Promise.reject(new Error("password=hunter2"));
+    setTimeout(() => { throw new Error("token=hunter2"); });
+    await new Promise(() => {});`),
+  });
   const begin = () => running(startCli(["dev", "--port", "0", "--agent", "app"], { cwd }));
   const name = { agent: "app", id: "long" };
   const first = await begin();
   await first.prints(/\+ long/);
   await first.client.trigger(name);
-  await first.prints(/Begun/);
+  await first.prints(/password=\[redacted].*token=\[redacted]/s);
   const { code, stdout } = await first.killGroup("SIGINT");
   expect(code).toBe(0);
   expect(stdout.match(/The app shut down/g)).toHaveLength(1);

@@ -5,6 +5,7 @@ import { messageOf } from "../../client/errors.ts";
 import type { Declaration } from "../../contract/api.ts";
 import { declarationOf } from "../../engine/declaration.ts";
 import { createEngine } from "../../engine/engine.ts";
+import { formatRedacted } from "../../engine/format.ts";
 import { STOP_SIGNALS } from "../exit.ts";
 import { createLoader } from "../project/loader.ts";
 import { sayEvent } from "../terminal/events.ts";
@@ -26,6 +27,12 @@ const tell = (message: JobsLoaded): unknown => process.send?.(message);
 process.on("disconnect", () => process.exit());
 // Ctrl-C reaches this process too. It waits for its parent to ask for a drain, which ends its runs on record.
 for (const signal of STOP_SIGNALS) process.on(signal, () => {});
+// One job's stray error must not take the others' runs with it, or be printed with its secrets.
+for (const event of ["unhandledRejection", "uncaughtException"]) {
+  process.on(event, (error: unknown) =>
+    sayEvent("jobs", formatRedacted(["Nothing caught this, which would end an app's process.", error]), "error"),
+  );
+}
 let drain: ((timeoutMs: number) => Promise<void>) | undefined;
 process.on("message", async (timeoutMs: number) => {
   await drain?.(timeoutMs);
@@ -52,5 +59,5 @@ try {
     tell({ port, declaration: declarationOf(crons, url), files: loader.files() }),
   );
 } catch (error) {
-  tell({ error: messageOf(error) });
+  tell({ error: formatRedacted([messageOf(error)]) });
 }
