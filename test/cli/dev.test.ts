@@ -75,6 +75,17 @@ test("a run outlives stray errors, and Ctrl-C ends it on record, so that its job
   await expect(fetch(second.url)).rejects.toThrow();
 });
 
+test("of two that start together on one folder, one runs, and its kill -9 frees the folder", async () => {
+  const cwd = await folderWith();
+  const begin = () => startCli(["dev", "--port", "0", "--bare"], { cwd });
+  const both = [begin(), begin()];
+  const refused = await Promise.race(both.map(({ ended }) => ended));
+  expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("already running") });
+  const holder = await running(both.find(({ child }) => child.exitCode === null));
+  holder.child.kill("SIGKILL");
+  expect((await running(begin())).token).toBe(holder.token);
+});
+
 test("the curl that dev prints gives signed ticks, also after Ctrl-C and a restart", async () => {
   const cwd = await folderWith();
   const first = await running(startCli(["dev", "--port", "0"], { cwd }));

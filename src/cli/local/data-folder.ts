@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../client/errors.ts";
 import { UsageError } from "../exit.ts";
+import { tryLock } from "./lock.ts";
 
 export const DEFAULT_DATA_DIR = ".belfry";
 
@@ -14,6 +15,15 @@ export interface LocalSettings {
   url?: string;
   /** Kept, because stored subscriptions point at it. */
   receiverPort?: number;
+}
+
+/** Two schedulers on one set of data would each send every tick. Gives the function that frees the folder. */
+export function claimFolder(dataDir: string): () => void {
+  const isNew = mkdirSync(dataDir, { recursive: true }) !== undefined;
+  if (isNew) writeFileSync(join(dataDir, ".gitignore"), "*\n");
+  const unlock = tryLock(join(dataDir, "belfry.lock"));
+  if (!unlock) throw new UsageError(`A scheduler is already running on ${dataDir}. Stop it, or choose another --data.`);
+  return unlock;
 }
 
 export function readSettings(dataDir: string): LocalSettings | null {
@@ -31,7 +41,5 @@ export function newSettings(): LocalSettings {
 }
 
 export function writeSettings(dataDir: string, settings: LocalSettings): void {
-  const isNew = mkdirSync(dataDir, { recursive: true }) !== undefined;
-  if (isNew) writeFileSync(join(dataDir, ".gitignore"), "*\n");
   writeFileSync(join(dataDir, "local.json"), `${JSON.stringify(settings, null, 2)}\n`, { mode: 0o600 });
 }

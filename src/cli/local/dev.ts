@@ -9,7 +9,7 @@ import { interruption, UsageError } from "../exit.ts";
 import { DEFAULT_CRONS_DIR, projectName } from "../project/conventions.ts";
 import { sayEvent } from "../terminal/events.ts";
 import { sayBanner } from "./banner.ts";
-import { type LocalSettings, newSettings, readSettings, writeSettings } from "./data-folder.ts";
+import { claimFolder, type LocalSettings, newSettings, readSettings, writeSettings } from "./data-folder.ts";
 import { JobSupervisor } from "./job-supervisor.ts";
 import { type Neighbours, startReceiver } from "./receiver.ts";
 import { startScheduler } from "./scheduler.ts";
@@ -24,6 +24,11 @@ export interface DevOptions {
   json?: boolean;
 }
 
+interface Jobs {
+  dir: string;
+  agent: string;
+}
+
 /** The Worker's settings that are taken from the environment. */
 const PASSED_VARS = [
   "BELFRY_SIGNING_KEY",
@@ -35,8 +40,13 @@ const PASSED_VARS = [
 
 /** Runs until it is interrupted. */
 export async function dev(options: DevOptions): Promise<void> {
+  const jobs = options.bare ? null : jobsOf(options);
+  const release = claimFolder(options.data);
+  await serve(options, jobs).finally(release);
+}
+
+async function serve(options: DevOptions, jobs: Jobs | null): Promise<void> {
   const { data, port, bare } = options;
-  const jobs = bare ? null : jobsOf(options);
   const settings = readSettings(data) ?? newSettings();
   await checkNotRunning(settings, data);
   const token = (options.token ?? process.env.BELFRY_TOKEN)?.trim() || settings.token;
@@ -74,14 +84,14 @@ export async function dev(options: DevOptions): Promise<void> {
   }
 }
 
-function jobsOf({ dir, agent }: DevOptions): { dir: string; agent: string } | null {
+function jobsOf({ dir, agent }: DevOptions): Jobs | null {
   if (dir !== undefined && !existsSync(dir)) throw new UsageError(`There is no folder ${dir}.`);
   const folder = dir ?? DEFAULT_CRONS_DIR;
   unwrap(parse(pathParams, { agent }));
   return existsSync(folder) ? { dir: folder, agent: agent ?? projectName(dirname(resolve(folder))) } : null;
 }
 
-/** Two schedulers on one set of data would each send every tick. */
+/** workerd outlives the lock if both of the Node processes above it are killed. */
 async function checkNotRunning({ url, token }: LocalSettings, data: string): Promise<void> {
   if (url === undefined) return;
   try {
