@@ -1,4 +1,5 @@
-import { rm, writeFile } from "node:fs/promises";
+import { execFileSync } from "node:child_process";
+import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createClient, runJob } from "../../src/client/index.ts";
@@ -107,7 +108,8 @@ test("the curl that dev prints gives signed ticks, also after Ctrl-C and a resta
 });
 
 test("npm start -- --no-examples runs the bare scheduler with the environment's token, and stops whole", async () => {
-  const args = ["scripts/bootstrap.mjs", "start", "--port", "0", "--data", await folderWith(), "--no-examples"];
+  const data = await folderWith({ ".gitignore": "*.log", "own.log": "", "do/own.txt": "" });
+  const args = ["scripts/bootstrap.mjs", "start", "--port", "0", "--data", data, "--no-examples"];
   const bare = await running(start(process.execPath, args, { env: { BELFRY_TOKEN: "token-from-the-environment" } }));
   expect(bare.token).toBe("token-from-the-environment");
   expect(await bare.client.overview()).toMatchObject({ channel: "cron", subscriptions: 0 });
@@ -115,6 +117,17 @@ test("npm start -- --no-examples runs the bare scheduler with the environment's 
   bare.child.kill("SIGINT");
   await bare.ended;
   expect(bare.hasProcesses()).toBe(false);
+
+  // In a folder that was there before, git sees the user's files and none of Belfry's.
+  const git = (...words) => execFileSync("git", words, { cwd: data, encoding: "utf8", stdio: "pipe" });
+  git("init");
+  expect(git("ls-files", "--others", "--exclude-standard")).toBe(".gitignore\ndo/own.txt\n");
+});
+
+test("dev does not write over a local.json that is not its own", async () => {
+  const cwd = await folderWith({ "local.json": '{ "theme": "dark" }' });
+  expect(await startCli(["dev", "--port", "0", "--data", "."], { cwd }).ended).toMatchObject({ code: 2 });
+  expect(await readFile(join(cwd, "local.json"), "utf8")).toBe('{ "theme": "dark" }');
 });
 
 test("a SIGTERM to npm alone, as a process manager sends it, stops the scheduler", async () => {
