@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, readSync } from "node:fs";
 import { InvalidArgumentError } from "commander";
 import { messageOf } from "../client/errors.ts";
 import { readSeconds } from "../contract/duration.ts";
@@ -51,7 +51,7 @@ export function toJson(text: string): unknown {
 /** `-` is standard input. */
 export function readJson(path: string): unknown {
   const source = path === "-" ? "Standard input" : path;
-  const bytes = readFileSync(path === "-" ? 0 : path);
+  const bytes = path === "-" ? readStandardInput() : readFileSync(path);
   let text: string;
   try {
     text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
@@ -61,6 +61,23 @@ export function readJson(path: string): unknown {
     );
   }
   return parseJson(text, source);
+}
+
+/** Node has made a pipe non-blocking by now, so `readFileSync` would fail as soon as the writer fell behind. */
+function readStandardInput(): Buffer {
+  const chunks: Buffer[] = [];
+  const buffer = Buffer.alloc(65_536);
+  for (;;) {
+    try {
+      const length = readSync(0, buffer);
+      if (length === 0) return Buffer.concat(chunks);
+      chunks.push(Buffer.from(buffer.subarray(0, length)));
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "EAGAIN") throw error;
+      // Commander's parsers cannot await, so this sleeps.
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+    }
+  }
 }
 
 function parseJson(text: string, source: string): unknown {

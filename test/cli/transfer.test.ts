@@ -88,7 +88,7 @@ test("a rejected entry changes nothing and stops its agent's pruning, as the dry
   ]);
 });
 
-test("a dry run takes more than fits in one request", async () => {
+test("a dry run takes more than fits in a pipe, or in one request", async () => {
   const payload = "x".repeat(250_000);
   const file = Array.from({ length: 17 }, (_, index) => ({ agent: "large", id: `job-${index}`, ...yearly, payload }));
   expect((await apply(copy, file, " --dry-run")).created).toHaveLength(17);
