@@ -163,7 +163,7 @@ export class Engine<Context = unknown, Env = unknown> {
 
   #cancel({ runId, reason }: Cancellation): Response {
     for (const execution of this.#inFlight.keys()) {
-      if (execution.runId === runId) execution.cancel(`Belfry has ended the run: ${reason}.`);
+      if (execution.runId === runId) execution.cancel(reason);
     }
     return new Response(null, { status: 204 });
   }

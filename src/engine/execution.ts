@@ -29,6 +29,7 @@ export class Execution {
   /** These stand still while the handler waits, as Belfry's own timeout does. */
   #countdowns: Countdown[] = [];
   #waits = 0;
+  #isNearTimeout = false;
   #hasEnded = false;
   #skipped: Report | undefined;
   #nextRunAt: string | undefined;
@@ -47,7 +48,7 @@ export class Execution {
     for (const countdown of this.#countdowns) countdown.start();
     this.#reporter
       .keepAlive(alive.signal, (error) => this.#note("warn", ["Could not renew the run's lease.", String(error)]))
-      .catch(() => this.cancel("Belfry has ended the run."));
+      .catch(() => this.cancel());
     if (!this.#hasEnded) this.#perform(handler).then((ending) => this.#end(ending));
 
     const ending = await this.#ending.promise;
@@ -62,9 +63,10 @@ export class Execution {
     }
   }
 
-  /** Stops a run that Belfry has already ended. */
-  cancel(why: string): void {
-    this.#stop(null, new DOMException(why, "AbortError"));
+  /** Stops a run that Belfry has already ended. Its deadline and ours race, and the handler must not see which won. */
+  cancel(reason = this.#isNearTimeout ? "timeout" : undefined): void {
+    const why = `Belfry has ended the run${reason ? `: ${reason}` : ""}.`;
+    this.#stop(null, new DOMException(why, reason === "timeout" ? "TimeoutError" : "AbortError"));
   }
 
   /** Stops the run, and records it as failed. */
@@ -94,7 +96,10 @@ export class Execution {
     const timeoutMs = (timeoutSeconds ?? Infinity) * 1000;
     const reason = new DOMException(`The job timed out after ${timeoutSeconds} s.`, "TimeoutError");
     return [
-      new Countdown(timeoutMs - LAST_FLUSH_LEAD_MS, () => this.#reporter.flush(alive).catch(() => {})),
+      new Countdown(timeoutMs - LAST_FLUSH_LEAD_MS, () => {
+        this.#isNearTimeout = true;
+        this.#reporter.flush(alive).catch(() => {});
+      }),
       // Belfry's own deadline has passed too. Any report makes it look, and record the reason `timeout`.
       new Countdown(timeoutMs, () => this.#stop({ status: "running", leaseSeconds: 1 }, reason)),
     ];
@@ -114,7 +119,7 @@ export class Execution {
     if (this.#hasEnded) return;
     for (const countdown of this.#countdowns) status === "waiting" ? countdown.stop() : countdown.start();
     await this.#reporter.announce(status).catch((error) => {
-      if (isDismissal(error)) this.cancel("Belfry has ended the run.");
+      if (isDismissal(error)) this.cancel();
     });
   }
 

@@ -136,6 +136,17 @@ test.concurrent("a timeout aborts the signal and ends the run, though the handle
   expect(signal.reason.name).toBe("TimeoutError");
 });
 
+test.concurrent("a timeout that Belfry notices first is a TimeoutError too", async ({ expect }) => {
+  const started = Promise.withResolvers();
+  const handler = ({ signal }) => new Promise(() => started.resolve(signal));
+  const app = await appWith({ schedule: RARELY, handler }, { leaseSeconds: 3600 });
+  await app.trigger();
+  const signal = await started.promise;
+  await belfry.client.patchSubscription({ agent: app.agent, id: "job" }, { timeoutSeconds: 1 });
+  await aborted(signal);
+  expect(signal.reason.name).toBe("TimeoutError");
+});
+
 test.concurrent("a cancel aborts the signal without waiting for a renewal", async ({ expect }) => {
   const started = Promise.withResolvers();
   const handler = ({ signal }) => new Promise(() => started.resolve(signal));
