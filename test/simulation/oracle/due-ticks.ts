@@ -77,11 +77,13 @@ export class DueTicks {
     this.excusedUpTo = Math.min(this.excusedUpTo, at - 1);
   }
 
-  pace(wish, now, isByHand) {
+  /** `granted` is the core's answer. It counts only while jitter may be holding a tick back, when either is right. */
+  pace(wish, now, { isByHand, granted }) {
     const { minSeconds, maxSeconds } = this.#definition.pacing;
     const instant = Math.min(Math.max(wish, now + minSeconds * SECOND), now + maxSeconds * SECOND);
     const pacedAt = this.#schedule.allows(instant) ? instant : (this.#schedule.next(instant) ?? instant);
-    const costsATick = (this.#nextUnlessPaused(now) ?? Infinity) < pacedAt;
+    const isInJitter = now < this.newest + this.#definition.jitterSeconds * SECOND;
+    const costsATick = (this.#nextUnlessPaused(now) ?? Infinity) < pacedAt || (isInJitter && granted !== pacedAt);
     if (!isByHand || !costsATick) this.#pacedAt = pacedAt;
   }
 

@@ -116,7 +116,8 @@ export class Ledger {
       if (run.firedAt === null) this.allotted.delete(run.id);
       // The simulated engines repeat their `nextRunAt` in the result.
       const isPacing = after.definition.pacing && run.status === "completed" && run.cause !== "backfill";
-      if (isPacing && run.result?.nextRunAt) this.ticks.pace(Date.parse(run.result.nextRunAt), now, !isScheduled(run));
+      const wish = isPacing && run.result?.nextRunAt;
+      if (wish) this.ticks.pace(Date.parse(wish), now, { isByHand: !isScheduled(run), granted: after.state.pacedAt });
     }
   }
 

@@ -72,7 +72,7 @@ export const BUGS = [
     'if (run.phase.is === "gating") {',
     'if (run.phase.is === "gating") { run.needsGate = false;',
   ],
-  ["a budget allows one run too many", "core/budget.ts", "spent[unit] >= ", "spent[unit] > "],
+  ["a budget allows one run too many", "core/budget.ts", "costOf(unit) >= ", "costOf(unit) > "],
   ["queue-one queues them all", "core/overlap.ts", 'rivals.includes("queued") ? "skip" : "admit"', '"admit"'],
   [
     "a run in backoff gives up its turn",

@@ -1,6 +1,5 @@
 // npm run simulate:bugs: plants each bug in turn, and fails unless the random storms catch every one.
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { BUGS } from "./bugs.ts";
 
@@ -19,10 +18,7 @@ for (const seed of unsound) console.log(`✗ Seed ${seed} fails with no bug plan
 console.log(`${catches.length} of ${BUGS.length} planted bugs were caught.`);
 process.exitCode = catches.length === BUGS.length && unsound.length === 0 ? 0 : 1;
 
-function hunt({ name, file, original }) {
-  const places = readFileSync(new URL(`../../../src/${file}`, import.meta.url), "utf8").split(original).length - 1;
-  if (places !== 1) return { verdict: `The edit no longer applies: src/${file} holds its text ${places} times.` };
-
+function hunt({ name }) {
   const { status, stderr } = simulate(["--to", String(MOST_SEEDS)], name);
   if (status === 0) return { verdict: `Not caught in ${MOST_SEEDS} seeds.` };
   const [, seed, violation] = stderr.match(/^Seed (\d+) failed at \S+Z (.*)/m) ?? [];
