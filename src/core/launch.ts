@@ -67,7 +67,18 @@ function hasTurn(step: Step, run: ActiveRun, ignored: ActiveRun[]): boolean {
   if (run.lane?.granted) return true;
   const others = step.active.filter((other) => other !== run && !ignored.includes(other));
   if (run.owed && others.some((other) => other.owed && other.order < run.order)) return false;
-  return others.filter((other) => other.phase.is !== "held" || other.lane !== null).length < runsAtOnce(step);
+  const out = others.filter((other) => other.phase.is !== "held" || other.lane !== null);
+  return out.length < (countsBeforeLane(step, run, out) ? step.definition.concurrencyLimit : runsAtOnce(step));
+}
+
+/**
+ * Whether a run with a shared key must first get a turn among its own subscription's. A gate would otherwise tell of
+ * work that an earlier run is already doing, and a Lane knows nothing of runs that left under another key.
+ */
+function countsBeforeLane(step: Step, run: ActiveRun, out: ActiveRun[]): boolean {
+  const { concurrencyKey: key } = step.definition;
+  if (key === null) return false;
+  return needsGate(step, run) || out.some(({ phase, lane }) => phase.is !== "gating" && lane?.key !== key);
 }
 
 /** How many runs the subscription itself lets out at a time. With a shared key, the Lane counts instead. */

@@ -79,3 +79,34 @@ test("a holder that waits for a person while others wait for its slot raises one
   await world.until("08:30");
   expect(world.alerts).toMatchObject([{ type: "subscription.waiting", subscription: holder.name.id }]);
 });
+
+test.each([null, "gpu"])(
+  "with the key %s, a gate is not asked while the run that it started is at work",
+  async (key) => {
+    const world = new World();
+    const gate = { url: "https://gate.example.com/" };
+    const fields = { cron: "* * * * *", overlap: "queue-all", timeoutSeconds: 600, gate, concurrencyKey: key };
+    const hasMail = () => ({ fire: world.now >= world.instant("08:00") && world.now < world.instant("08:03:30") });
+    const job = await world.register(fields, { onGate: hasMail, onStart: () => ({ afterMs: 210_000 }) });
+    await world.until("08:30");
+    expect(job.target.deliveries).toHaveLength(1);
+  },
+);
+
+test.each([null, "old"])(
+  "a change of key from %s lets no run out beside one that the new line never saw",
+  async (key) => {
+    const world = new World();
+    const fields = { cron: "0 0 1 1 *", target: { type: "engine" }, overlap: "queue-all", concurrencyKey: key };
+    const job = await world.register(fields, { onStart: () => ({ report: { status: "running" } }) });
+    const first = await job.trigger();
+    await world.advance(1000);
+    await job.edit({ concurrencyKey: "new" });
+    await job.trigger();
+    await world.advance(60_000);
+    expect(job.target.deliveries).toHaveLength(1);
+    await job.report(first.id, { status: "completed" });
+    await world.advance(1000);
+    expect(job.target.deliveries).toHaveLength(2);
+  },
+);
