@@ -56,7 +56,7 @@ function follow(step: Step, run: ActiveRun, phase: Open): void {
   if (Math.max(at, reprievedUntil) <= now) return abort(step, run, { status: "failed", reason, error });
 
   if (pollAt !== null && pollAt <= now && run.sentTo) {
-    step.effects.push({ type: "poll", call: followCall(step, run, run.sentTo) });
+    step.effects.push({ type: "poll", call: followCall(step, run, run.sentTo), askedAt: now });
     pollAt = nextPollAt(step, phase);
   }
   if (reprievedUntil !== phase.reprievedUntil || pollAt !== phase.pollAt)

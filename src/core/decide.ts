@@ -116,7 +116,7 @@ function apply(step: Step, event: Event): Result<Requested | null> | undefined {
       applyReply(step, event);
       break;
     case "polled":
-      applyPoll(step, event.runId, event.outcome);
+      applyPoll(step, event);
       break;
     case "gate-answered":
       applyGateAnswer(step, event.runId, event.outcome);

@@ -7,7 +7,7 @@ import type { Health, Source, SubscriptionName, SubscriptionState } from "../con
 export type Effect =
   | { type: "start"; call: StartCall }
   | { type: "gate"; call: GateCall }
-  | { type: "poll"; call: FollowCall }
+  | { type: "poll"; call: FollowCall; askedAt: number }
   | { type: "errand"; number: number; errand: Errand };
 
 /** An effect that is repeated until it is known to have happened. Each is safe to repeat. */

@@ -28,7 +28,7 @@ export type Command =
 export type News =
   | { type: "wake" }
   | { type: "replied"; call: Call; attempt: number; sentAt: number; outcome: Outcome }
-  | { type: "polled"; runId: string; outcome: Outcome }
+  | { type: "polled"; runId: string; askedAt: number; outcome: Outcome }
   | { type: "gate-answered"; runId: string; outcome: GateOutcome }
   | { type: "slot-granted"; runId: string }
   | { type: "errand-done"; number: number; mustWait: boolean };

@@ -47,7 +47,7 @@ export interface State {
 
   health: Health;
   failuresInRow: number;
-  /** The latest failure was the gate's, so the gate's next answer is a recovery. */
+  /** Only the gate has failed, so its next answer is a recovery. */
   gateFailed: boolean;
   /** Missed ticks were reported, and no run has completed since. */
   missReported: boolean;
@@ -92,6 +92,7 @@ export interface Open {
   status: ActiveStatus;
   /** When the status last changed to or from `waiting`. */
   since: number;
+  reportedAt: number;
   /** Time before `since` that counts against `timeoutSeconds`. */
   workedMs: number;
   leaseUntil: number | null;

@@ -4,7 +4,7 @@ import { originOf, sameOrigin } from "../contract/urls.ts";
 import { spend } from "./budget.ts";
 import { closeSchedule, keepsDueTicks } from "./catch-up.ts";
 import { nextPollAt } from "./deadlines.ts";
-import type { Outcome } from "./effects.ts";
+import type { News } from "./events.ts";
 import { abort, closeAttempt, finish } from "./finish.ts";
 import { appendLog } from "./log.ts";
 import type { ActiveRun, Open } from "./model.ts";
@@ -31,10 +31,11 @@ export function receiveReport(step: Step, run: ActiveRun, report: Report): Resul
 }
 
 /** A poll that gets no answer changes nothing: the next one is already planned. */
-export function applyPoll(step: Step, runId: string, outcome: Outcome): void {
+export function applyPoll(step: Step, { runId, askedAt, outcome }: Extract<News, { type: "polled" }>): void {
   const run = activeRun(step, runId);
   if (run?.phase.is !== "open") return;
-  if (outcome.kind === "report") applyReport(step, run, outcome.report, "current");
+  const age = askedAt > run.phase.reportedAt ? "current" : "stale";
+  if (outcome.kind === "report") applyReport(step, run, outcome.report, age);
   if (outcome.kind === "failed") {
     abort(step, run, {
       status: "failed",
@@ -86,20 +87,11 @@ function foreignUrlField(run: ActiveRun, report: Report): string | undefined {
 
 function opened({ now }: Step, { phase }: ActiveRun, status: ActiveStatus, leaseSeconds: number | undefined): Open {
   const leaseUntil = leaseSeconds === undefined ? null : now + Math.round(leaseSeconds * SECOND);
-  if (phase.is !== "open") {
-    return {
-      is: "open",
-      status,
-      since: now,
-      workedMs: 0,
-      leaseUntil,
-      pollAt: null,
-      reprievedUntil: 0,
-    };
-  }
-  if ((status === "waiting") === (phase.status === "waiting")) return { ...phase, status, leaseUntil };
+  const told = { status, leaseUntil, reportedAt: now };
+  if (phase.is !== "open") return { is: "open", ...told, since: now, workedMs: 0, pollAt: null, reprievedUntil: 0 };
+  if ((status === "waiting") === (phase.status === "waiting")) return { ...phase, ...told };
   const workedMs = phase.workedMs + (status === "waiting" ? now - phase.since : 0);
-  return { ...phase, status, leaseUntil, since: now, workedMs };
+  return { ...phase, ...told, since: now, workedMs };
 }
 
 /** Reports give totals, so one that repeats or comes late adds nothing. */

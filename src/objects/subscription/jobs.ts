@@ -65,7 +65,12 @@ export class Jobs {
         });
       case "poll":
         return this.#begin(`poll ${runId}`, async () => {
-          return { type: "polled", runId, outcome: await peers.dispatcher().poll(effect.call) };
+          return {
+            type: "polled",
+            runId,
+            askedAt: effect.askedAt,
+            outcome: await peers.dispatcher().poll(effect.call),
+          };
         });
     }
   }

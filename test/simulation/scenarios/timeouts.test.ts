@@ -97,3 +97,12 @@ test("work that is accepted only after its subscription was deleted is cancelled
   await world.until("08:01");
   expect(job.target.cancellations).toHaveLength(1);
 });
+
+test("a slow poll's answer does not undo a report that was posted meanwhile", async () => {
+  const { world, job, reportAt } = await accepted({}, { statusUrl: `${TARGET_URL}/status` });
+  job.target.onPoll = () => ({ afterMs: 20_000, report: { status: "running", result: 1, leaseSeconds: 60 } });
+  await reportAt("08:00:05", { status: "waiting", result: 2 });
+  job.target.onPoll = () => ({ status: 503 });
+  await world.until("12:00");
+  expect(await job.runs()).toMatchObject([{ status: "waiting", result: 2 }]);
+});
