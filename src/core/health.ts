@@ -15,7 +15,7 @@ export function noteEnding(step: Step, run: Run): void {
   } else if (run.status === "failed") {
     state.lastFailure = summaryOf(run);
     state.failuresInRow += 1;
-    state.gateFailed = run.reason === "gate";
+    state.gateFailed = run.reason === "gate" && (state.health !== "failing" || state.gateFailed);
     markFailing(step, run.id, run.error ?? (run.reason && RUN_REASONS[run.reason]));
     if (state.failuresInRow >= (definition.pauseAfterFailures ?? Infinity)) {
       pauseItself(

@@ -74,3 +74,13 @@ test("an alert still goes out when its Notifier's alarm is lost", async () => {
   await world.until("07:47");
   expect(typesOf(world)).toEqual(["failing"]);
 });
+
+test("a gate that fails and mends is no recovery for a target that was already failing", async () => {
+  const world = new World();
+  const answers = [{ fire: true }, { status: 500 }];
+  const target = { onStart: () => ({ status: 401 }), onGate: () => answers.shift() ?? { fire: false } };
+  const job = await world.register({ cron: "0 * * * *", gate: { url: "https://gate.example.com/" } }, target);
+  await world.until("10:30");
+  expect(await job.history()).toEqual(["08:00 failed http_error", "09:00 failed gate", "10:00 skipped gate"]);
+  expect(typesOf(world)).toEqual(["failing"]);
+});
