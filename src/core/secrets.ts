@@ -7,8 +7,10 @@ import type { ActiveRun, Address } from "./model.ts";
 const SHORTEST_SECRET = 8;
 const PUBLIC_HEADER = /^(accept.*|user-agent|cache-control)$/i;
 const BELFRY_CREDENTIAL = /\b(?:brt_|bfk_|whsec_)[\w+/=-]{20,}/g;
-const CREDENTIAL_HEADER = /auth|key|token|secret|pass|cookie|sig|cred|session/i;
+const CREDENTIAL_NAME = /auth|key|token|secret|pass|cookie|sig|cred|session/i;
 const CREDENTIAL_LENGTH = 16;
+/** A part of a path that is no word: twelve characters or more, with a digit. */
+const TOKEN_IN_PATH = /\/(?=[^/]*\d)[^/]{12}/;
 
 // Targets echo what they were sent, above all in errors. These keep credentials out of the history.
 
@@ -18,15 +20,15 @@ export function addressesOf({ target, gate }: Definition, run: Readonly<ActiveRu
 }
 
 export function scrubLines(addresses: Address[], lines: string[]): string[] {
-  const secrets = secretsIn(headersOf(addresses));
+  const secrets = [...secretsIn(headersOf(addresses)), ...secretsInUrls(addresses, "credentials")];
   return lines.map((line) => without(secrets, line));
 }
 
 /** A result is data that the next run is given, so a header such as `X-Env: production` must not spoil it. */
 export function scrubResult(addresses: Address[], result: unknown): unknown {
-  const secrets = secretsIn(
-    headersOf(addresses).filter(([name, value]) => CREDENTIAL_HEADER.test(name) || value.length >= CREDENTIAL_LENGTH),
-  );
+  const isCredential = ([name, value]: [string, string]): boolean =>
+    CREDENTIAL_NAME.test(name) || value.length >= CREDENTIAL_LENGTH;
+  const secrets = [...secretsIn(headersOf(addresses).filter(isCredential)), ...secretsInUrls(addresses, "credentials")];
   const scrub = (value: unknown): unknown => {
     if (typeof value === "string") return without(secrets, value);
     if (Array.isArray(value)) return value.map(scrub);
@@ -38,11 +40,21 @@ export function scrubResult(addresses: Address[], result: unknown): unknown {
 
 /** An error often quotes the path as well, which for many webhooks is the secret. */
 export function scrubError(addresses: Address[], error: string): string {
-  const paths = addresses.flatMap(({ url }) => {
-    const { pathname, search } = new URL(url);
-    return [pathname, search.slice(1)].filter((part) => part.length >= SHORTEST_SECRET);
+  const secrets = [...secretsIn(headersOf(addresses)), ...secretsInUrls(addresses, "all")];
+  return shorten(without(secrets, error), LIMITS.errorLength);
+}
+
+/** Paths and the values of queries, as written and decoded. */
+function secretsInUrls(addresses: Address[], which: "all" | "credentials"): string[] {
+  const parts = addresses.flatMap(({ url }) => {
+    const { pathname, search, searchParams } = new URL(url);
+    const query = search.slice(1);
+    const pairs = [...new URLSearchParams(query.replace(/[%+]/g, encodeURIComponent)), ...searchParams];
+    const values = pairs.filter(([name]) => which === "all" || CREDENTIAL_NAME.test(name)).map(([, value]) => value);
+    if (which === "all") return [pathname, query, ...values];
+    return TOKEN_IN_PATH.test(pathname) ? [pathname, ...values] : values;
   });
-  return shorten(without([...secretsIn(headersOf(addresses)), ...paths], error), LIMITS.errorLength);
+  return parts.filter((part) => part.length >= SHORTEST_SECRET);
 }
 
 function headersOf(addresses: Address[]): [string, string][] {

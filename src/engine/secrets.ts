@@ -11,6 +11,7 @@ const NAMES = [
   "(?:api|access|private|secret|signing)[-_ ]?keys?",
 ].join("|");
 const SECRET_NAME = new RegExp(`(?:${NAMES})(?: ?[:=] ?)?$`, "i");
+const SCHEME = /^(?:Bearer|Basic|Token) ?$/i;
 
 /** Between a name and its value: `=`, `:`, a Map's `=>`, or the comma of a quoted pair. */
 const SEPARATOR = String.raw`(?:\\*["']?\s*(?:=>|:|=(?!>))\s*|["'],\s*(?=(?:"[^"]*"|'[^']*')\s*]))(?!\s|\\*["']?\[redacted])`;
@@ -41,9 +42,12 @@ export function redactText(text: string): string {
 /** Hides each item that the one before it names: a header's pair, or the arguments of log("apiKey", key). */
 export function redactList(items: unknown[]): unknown[] {
   return items.map((item, index) => {
-    const label = items[index - 1];
-    // The error or the count after "Could not refresh the token" is no token.
-    return isSecretName(label) && (typeof item === "string" || !label.trim().includes(" ")) ? REDACTED : item;
+    const before = items[index - 1];
+    const isAfterScheme = typeof before === "string" && SCHEME.test(before) && isSecretName(items[index - 2]);
+    const label = isAfterScheme ? items[index - 2] : before;
+    // What follows "Could not refresh the token" is no token if it is an error, a count or another label.
+    const mayBeValue = typeof item === "string" && !/: ?$/.test(item);
+    return isSecretName(label) && (mayBeValue || !label.trim().includes(" ")) ? REDACTED : item;
   });
 }
 
