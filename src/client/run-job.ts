@@ -79,10 +79,11 @@ async function isBehindWaitingRuns(client: Client, run: Run): Promise<boolean> {
   const rivals: Subscription[] = own.concurrencyKey === null ? [own] : [];
   if (own.concurrencyKey !== null) {
     for await (const other of client.subscriptions({ agent: run.agent }, { onBroken: () => {} })) {
-      if (other.concurrencyKey === own.concurrencyKey && other.activeRuns > 0) rivals.push(other);
+      if (other.concurrencyKey === own.concurrencyKey) rivals.push(other);
     }
   }
-  const waiting = await Promise.all(rivals.map((rival) => client.listRuns(rival, { status: "waiting" })));
+  const busy = rivals.filter(({ activeRuns }) => activeRuns > 0);
+  const waiting = await Promise.all(busy.map((rival) => client.listRuns(rival, { status: "waiting" })));
   return waiting.flatMap(({ runs }) => runs).length >= Math.min(...rivals.map((rival) => rival.concurrencyLimit));
 }
 

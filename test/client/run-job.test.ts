@@ -43,6 +43,15 @@ test("a job does not wait behind another subscription's waiting run either", asy
   await expect(runJob({ client, agent })).rejects.toThrow(/several. Name one: job, other/);
 });
 
+test("nor when the lowest limit on the key is that of an idle subscription", async () => {
+  const roomy = { concurrencyKey: "shared", concurrencyLimit: 3 };
+  const agent = await jobThatIs("waiting", roomy);
+  await jobThatIs("completed", roomy, { agent, id: "other" });
+  await jobThatIs("completed", { concurrencyKey: "shared" }, { agent, id: "idle" });
+  await runJob({ client, agent, subscription: "job" });
+  expect(await runJob({ client, agent, subscription: "other" })).toMatchObject({ status: "queued", exitCode: 0 });
+});
+
 test("a job waits behind a running run, through an outage, until its own has ended", async () => {
   const agent = await jobThatIs("running", { overlap: "queue-one" });
   const { run: first } = await client.trigger({ agent, id: "job" });
