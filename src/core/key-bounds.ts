@@ -36,7 +36,9 @@ function isSameTarget(a: Target, b: Target): boolean {
 
 function addressErrors(definition: Definition, stored: Definition | null, bound: Target): FieldError[] {
   const errors: FieldError[] = [];
-  const addsHeader = Object.entries(definition.target.headers).some(([name, value]) => bound.headers[name] !== value);
+  const addsHeader = Object.entries(definition.target.headers).some(
+    ([name, value]) => value !== bound.headers[name] && value !== stored?.target.headers[name],
+  );
   if (!isSameTarget(definition.target, bound) || addsHeader) {
     errors.push({ field: "target", message: 'This key is bound to one target. Leave "target" out to use it.' });
   }

@@ -43,3 +43,22 @@ test("it cannot be made without an agent, since it could then use many", async (
   const { body } = await scene.api("POST", "/v1/keys", { name: "agent", access: "write", minIntervalSeconds: 60 });
   expect(body.errors).toMatchObject([{ field: "agent" }]);
 });
+
+test("a key with a new header for the same target takes over what the old key made", async () => {
+  const agent = scene.newAgent();
+  const endpoint = scene.receiver.endpoint();
+  const create = (value) =>
+    scene.api("POST", "/v1/keys", {
+      name: "agent",
+      access: "write",
+      target: { url: endpoint.url, headers: { authorization: value } },
+    });
+  const path = subscriptionPath(agent, "job");
+  await scene.api("PUT", path, DAILY, { token: (await create("Bearer old")).body.key });
+  const token = (await create("Bearer new")).body.key;
+  expect((await scene.api("PATCH", path, { name: "edited" }, { token })).status).toBe(200);
+  const stored = await scene.api("GET", `/v1/subscriptions?agent=${agent}&secrets=true`);
+  expect(stored.body.subscriptions[0].target.headers).toEqual({ authorization: "Bearer new" });
+
+  expect((await create("[redacted]")).body.errors).toMatchObject([{ field: "target.headers.authorization" }]);
+});
