@@ -85,12 +85,15 @@ test.concurrent("a task that the agent does not know is lost", async () => {
 
 test.concurrent("a message in place of a task completes the run, whatever is wrong in its metadata", async () => {
   const parts = [{ text: "Hel" }, { text: "lo." }, { raw: "AAAA", filename: "chart.png" }];
-  const message = { parts, metadata: { nextRunAt: "tomorrow", usage: { tokens: 7 } } };
+  const message = { parts, metadata: { nextRunAt: "tomorrow", usage: { tokens: 7, usd: "2" } } };
   const { run } = await trigger({}, answering("SendMessage", { result: { message } }));
   const { result, usage, logs } = await until(run, "completed");
   expect(result).toEqual({ text: "Hello.", files: [{ filename: "chart.png" }] });
   expect(usage).toEqual({ tokens: 7 });
-  expect(logs).toEqual([expect.stringMatching(/^Ignored nextRunAt: Must be a real date/)]);
+  expect(logs).toEqual([
+    expect.stringMatching(/^Ignored usage.usd/),
+    expect.stringMatching(/^Ignored nextRunAt: Must be a real date/),
+  ]);
 });
 
 test.concurrent.each([100_000, 5_000_000])("a task of %i bytes completes, with its result cut", async (size) => {

@@ -18,13 +18,20 @@ export function isTooLarge(exchange: Exchange): boolean {
 export function reported(report: Report, extras?: unknown): Outcome {
   const { status, result } = report;
   const whole: Report = { ...report, result: boundedResult(result) };
-  for (const field of ["usage", "nextRunAt"] as const) {
-    if (!isRecord(extras) || extras[field] === undefined) continue;
-    const parsed = parse(reportSchema, { status, [field]: extras[field] });
-    // Work that was done must not fail for a slip in these.
-    if (parsed.ok) Object.assign(whole, parsed.value);
-    else if (!isActive(status)) whole.logs = [...(whole.logs ?? []), `Ignored ${parsed.problem.detail}`];
-  }
+  // Work that was done must not fail for a slip in an extra, and a slip in one figure must not hide the other.
+  const read = (extra: object): Partial<Report> => {
+    const parsed = parse(reportSchema, { status, ...extra });
+    if (!parsed.ok && !isActive(status)) whole.logs = [...(whole.logs ?? []), `Ignored ${parsed.problem.detail}`];
+    return parsed.ok ? parsed.value : {};
+  };
+  const { usage, nextRunAt } = isRecord(extras) ? extras : {};
+  if (isRecord(usage)) {
+    const [tokens, usd] = (["tokens", "usd"] as const).map(
+      (unit) => read({ usage: { [unit]: usage[unit] } }).usage?.[unit],
+    );
+    whole.usage = { tokens, usd };
+  } else if (usage !== undefined) read({ usage });
+  if (nextRunAt !== undefined) whole.nextRunAt = read({ nextRunAt }).nextRunAt;
   return { kind: "report", report: whole, httpStatus: 200 };
 }
 
