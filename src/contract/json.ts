@@ -18,9 +18,10 @@ export function nestsTooDeep(value: unknown, levelsLeft: number = LIMITS.nesting
   return levelsLeft === 0 || Object.values(value).some((child) => nestsTooDeep(child, levelsLeft - 1));
 }
 
-/** Past 2^53 a number has already been rounded by the parser, and 64-bit ids lie there. */
+/** Past 2^53 the parser drops digits, and 64-bit ids lie there. A round figure such as 6.022e23 had none to lose. */
 export function holdsRoundedNumber(value: unknown): boolean {
-  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  if (typeof value === "number")
+    return Math.abs(value) > Number.MAX_SAFE_INTEGER && Number(value.toPrecision(10)) !== value;
   return typeof value === "object" && value !== null && Object.values(value).some(holdsRoundedNumber);
 }
 

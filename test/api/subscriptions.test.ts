@@ -66,7 +66,7 @@ describe.concurrent("a subscription", () => {
     });
     const patch = {
       everySeconds: 86_400,
-      payload: { b: 2 },
+      payload: { b: 6.022e23 },
       catchUp: "all",
       overlap: null,
       target: { type: "engine", headers: { "x-team": null } },
@@ -80,7 +80,7 @@ describe.concurrent("a subscription", () => {
       timeoutSeconds: 3600,
       catchUp: { policy: "all", limit: 3 },
     });
-    expect([body.payload, body.target.headers]).toEqual([{ b: 2 }, { Authorization: "[redacted]" }]);
+    expect([body.payload, body.target.headers]).toEqual([{ b: 6.022e23 }, { Authorization: "[redacted]" }]);
     expect((await job.call("PATCH", "", { cron: "CRON_TZ=Asia/Tokyo 0 9 1 1 *" })).body.timezone).toBe("Asia/Tokyo");
     expect((await scene.api("PATCH", subscriptionPath(job.agent, "other"), { name: "x" })).status).toBe(404);
   });
