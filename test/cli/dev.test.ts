@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -74,6 +75,20 @@ test("a run outlives stray errors, and Ctrl-C ends it on record, so that its job
   // The scheduler is outside the group, and must not outlive a parent that could not stop it.
   await second.killGroup("SIGKILL");
   await expect(fetch(second.url)).rejects.toThrow();
+});
+
+test("jobs go on when nobody reads their output any more", async () => {
+  const body = `
+    let strays = 0;
+    process.on("uncaughtException", () => strays++);
+    await new Promise((written) => process.stdout.write("talk", written));
+    await new Promise(setImmediate);
+    return strays;`;
+  const cwd = await projectWith({ "crons/talk.ts": jobFile(body) });
+  const dev = await running(startCli(["dev", "--port", "0", "--agent", "app"], { cwd }));
+  await dev.prints(/1 created/);
+  await once(dev.child.stdout.destroy(), "close");
+  expect(await runJob({ client: dev.client, agent: "app" })).toMatchObject({ status: "completed", run: { result: 0 } });
 });
 
 test("of two that start together on one folder, one runs, and its kill -9 frees the folder", async () => {

@@ -27,6 +27,8 @@ const tell = (message: JobsLoaded): unknown => process.send?.(message);
 process.on("disconnect", () => process.exit());
 // Ctrl-C reaches this process too. It waits for its parent to ask for a drain, which ends its runs on record.
 for (const signal of STOP_SIGNALS) process.on(signal, () => {});
+// As after `belfry dev | head`. Left uncaught, a failed write would be printed, and so fail again without end.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 // One job's stray error must not take the others' runs with it, or be printed with its secrets.
 for (const event of ["unhandledRejection", "uncaughtException"]) {
   process.on(event, (error: unknown) =>
