@@ -34,6 +34,6 @@ export interface EngineOptions<Context = unknown, Env = unknown> {
 export interface SyncOptions {
   /** Says what would change, and changes nothing. */
   dryRun?: boolean;
-  /** Removes subscriptions even though there is no valid job. */
+  /** Syncs even though there is no valid job, which may remove subscriptions. */
   allowEmpty?: boolean;
 }

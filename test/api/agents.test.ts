@@ -58,7 +58,6 @@ describe.concurrent("a declaration", () => {
   });
 
   test.each([
-    ["its expression, which is its id", [{ id: "b" }, { cron: "0 25 29 2 *" }]],
     ["the name of its id", [{ id: "b" }, { Id: "a" }]],
     ["the type of its id", [{ id: "b" }, { id: 42 }]],
     ["its shape", [{ id: "b" }, '{"id": "a"}']],
@@ -68,9 +67,33 @@ describe.concurrent("a declaration", () => {
     await declare(agent, [{ id: "a" }, { id: "b" }]);
     expect(await declare(agent, entries)).toMatchObject({
       removed: [],
-      rejected: [{ reason: expect.stringContaining("Nothing is removed until") }],
+      rejected: [{ reason: expect.stringContaining("Nothing is added or removed until") }],
     });
     expect(await idsOf(agent)).toEqual(["a", "b"]);
+  });
+
+  test("keeps a subscription whose expression has a slip, and adds nothing that could run beside it", async () => {
+    const agent = scene.newAgent();
+    await declare(agent, [{ cron: "0 2 29 2 *" }, { id: "old" }, { id: "kept" }]);
+    const entries = [{ cron: "0 25 29 2 *" }, { id: "renamed" }, { id: "kept", name: "Kept" }];
+    for (const query of ["?dryRun=true", ""]) {
+      expect(await declare(agent, entries, query)).toMatchObject({
+        ...NOTHING,
+        updated: ["kept"],
+        rejected: [
+          { id: "cron:0 25 29 2 *", reason: expect.stringContaining("Nothing is added or removed until") },
+          { id: "renamed", reason: expect.stringContaining('"cron:0 25 29 2 *"') },
+        ],
+      });
+    }
+    expect(await idsOf(agent)).toEqual(["cron:0 2 29 2 *", "kept", "old"]);
+  });
+
+  test("does not take a faulty expression for a subscription that has a name", async () => {
+    const agent = scene.newAgent();
+    await declare(agent, [{ id: "a" }]);
+    const declared = await declare(agent, [{ id: "b" }, { cron: "0 25 29 2 *" }]);
+    expect(declared).toMatchObject({ created: ["b"], removed: ["a"], rejected: [{ id: "cron:0 25 29 2 *" }] });
   });
 
   test("removes what was left out beside a rejected entry that says which it is", async () => {

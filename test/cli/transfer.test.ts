@@ -70,11 +70,12 @@ test("a rejected entry changes nothing and stops its agent's pruning, as the dry
   const file = [
     { agent: "moved", id: "new", ...yearly, target: { url: endpoint.url, headers: { "X-Key": "[redacted]" } } },
     { agent: "moved", id: "live", override: "paused", at: "2020-01-01T00:00:00Z", target: yearly.target },
+    { agent: "moved", id: "old-renamed", ...yearly },
     { agent: "sound", id: "new", ...yearly },
   ];
   for (const flags of [" --prune --dry-run", " --prune"]) {
     const { rejected, ...applied } = await apply(copy, file, flags);
-    expect(rejected.map(({ id }) => id).sort()).toEqual(["live", "new"]);
+    expect(rejected.map(({ id }) => id).sort()).toEqual(["live", "new", "old-renamed"]);
     expect(applied).toMatchObject({
       created: ["sound/new"],
       updated: [],

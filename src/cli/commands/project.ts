@@ -36,7 +36,7 @@ export function addProjectCommands(program: Command): void {
     )
     .option("-H, --header <header>", '"Name: value", sent to the engine; can be repeated', toHeaders)
     .option("--dry-run", "say what would change, and change nothing")
-    .option("--allow-empty", "remove subscriptions even though the folder has no valid job")
+    .option("--allow-empty", "sync even though the folder has no valid job")
     .action(async (dir, options) => (await import("../project/sync.ts")).sync(session, dir, options));
 
   program

@@ -71,7 +71,10 @@ async function applyAgent(
   const toDeclare: SubscriptionName[] = [];
   const steps = entries.map((entry) => stepFor(entry, storedById.get(entry.id)));
   const toDefine = steps.filter(({ define }) => define).map(({ entry }) => entry);
-  const rejected = dryRun ? await rehearse(client, agent, toDefine) : [];
+  const named = new Set(entries.map(({ id }) => id));
+  const extras = prune ? stored.filter(({ id }) => !named.has(id)) : [];
+  const rejected = dryRun || extras.length > 0 ? await rehearse(client, agent, toDefine) : [];
+  if (extras.length > 0 && rejected.length > 0) rejected.push(...putOff(steps, rejected));
   const foreseen = new Set(rejected.map(({ id }) => id));
 
   await inParallel(steps, async (step) => {
@@ -83,14 +86,12 @@ async function applyAgent(
       if (step.declare) toDeclare.push(entry);
     } catch (error) {
       if (!hasCode(error, "invalid_request", "forbidden")) throw error;
-      rejected.push({ agent, id: entry.id, schedule: entry.definition.cron, reason: error.message });
+      rejected.push(rejectionOf(entry, error.message));
     }
   });
   applied.rejected.push(...rejected);
 
-  const named = new Set(entries.map(({ id }) => id));
-  const extras = prune ? stored.filter(({ id }) => !named.has(id)) : [];
-  // A rejected entry may be one of these under a new id.
+  // A rejected entry may be one of the extras under a new id.
   if (rejected.length > 0) applied.spared.push(...extras.map(nameOf));
   else {
     await inParallel(extras, async (extra) => {
@@ -99,6 +100,19 @@ async function applyAgent(
     });
   }
   if (!dryRun) applied.rejected.push(...(await markDeclared(client, toDeclare)));
+}
+
+/** While nothing is pruned, a renamed subscription would run under both its ids. */
+function putOff(steps: Step[], rejected: Rejected[]): Rejected[] {
+  const refused = new Set(rejected.map(({ id }) => id));
+  const reason = "Not added while another entry is rejected, since it could run beside one that it replaces.";
+  return steps.flatMap(({ entry, change }) =>
+    change === "created" && !refused.has(entry.id) ? [rejectionOf(entry, reason)] : [],
+  );
+}
+
+function rejectionOf({ agent, id, definition }: Entry, reason: string): Rejected {
+  return { agent, id, schedule: definition.cron, reason };
 }
 
 async function perform(client: Client, { entry, define, steer }: Step): Promise<void> {
