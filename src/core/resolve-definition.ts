@@ -131,7 +131,7 @@ function restoreUrls(definition: Definition, stored: Definition | null): Result<
   return ok(restored);
 }
 
-function restoreHeaders(target: Target, stored: Target | null): Result<Target> {
+export function restoreHeaders(target: Target, stored: Target | null): Result<Target> {
   const known = stored && sameOrigin(stored.url, target.url) ? Object.entries(stored.headers) : [];
   const headers: [string, string][] = [];
   for (const [name, given] of Object.entries(target.headers)) {

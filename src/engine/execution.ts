@@ -1,9 +1,9 @@
-import { boundedResult, isRecord, shorten } from "../contract/json.ts";
+import { boundedResult, shorten } from "../contract/json.ts";
 import { LIMITS } from "../contract/limits.ts";
 import type { Delivery } from "../contract/messages.ts";
 import { parse } from "../contract/parse.ts";
 import type { Report, Usage } from "../contract/run.ts";
-import { report } from "../contract/schemas/report.ts";
+import { figuresOf, report } from "../contract/schemas/report.ts";
 import { Countdown } from "./countdown.ts";
 import { formatLine, formatRedacted, toJson } from "./format.ts";
 import type { CronContext } from "./job.ts";
@@ -161,9 +161,7 @@ export class Execution {
       },
       spend: (usage) => {
         const { journal } = this.#reporter;
-        // One at a time, so that a count that is missing does not keep the cost out of the budget.
-        const figures = isRecord(usage as unknown) ? [{ tokens: usage.tokens }, { usd: usage.usd }] : [usage];
-        for (const figure of figures)
+        for (const figure of figuresOf(usage))
           if (this.#isReportable({ usage: figure })) journal.usage = sumOf(journal.usage, figure);
       },
       setNextRunAt: (time) => {

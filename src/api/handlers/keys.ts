@@ -1,8 +1,8 @@
 import { bytesToHex, randomBytes } from "@noble/hashes/utils.js";
 import type { Key } from "../../contract/api.ts";
-import { REDACTED } from "../../contract/definition.ts";
 import { ok, refuse, refuseField } from "../../contract/problems.ts";
 import { urlObjection } from "../../contract/urls.ts";
+import { restoreHeaders } from "../../core/resolve-definition.ts";
 import { iso } from "../../core/time.ts";
 import { discloseTarget } from "../../core/view.ts";
 import { hashOfToken } from "../../dispatch/credentials.ts";
@@ -14,8 +14,8 @@ export const keyHandlers: Handlers<"createKey" | "listKeys" | "deleteKey"> = {
     const { name, access, agent = null, target = null, minIntervalSeconds = null } = body;
     const objection = target && urlObjection(target.url, settings.urlRules);
     if (objection) return refuseField("target.url", objection);
-    const hidden = Object.entries(target?.headers ?? {}).find(([, value]) => value === REDACTED);
-    if (hidden) return refuseField(`target.headers.${hidden[0]}`, `Give the value itself, in place of "${REDACTED}".`);
+    const restored = target && restoreHeaders(target, null);
+    if (restored && !restored.ok) return restored;
     if (minIntervalSeconds && !agent) {
       return refuseField(
         "agent",

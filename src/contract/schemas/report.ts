@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { shorten } from "../json.ts";
+import { isRecord, shorten } from "../json.ts";
 import { LIMITS } from "../limits.ts";
-import { REPORT_STATUSES, type Report } from "../run.ts";
+import { REPORT_STATUSES, type Report, type Usage } from "../run.ts";
 import { instant, json, label, listOf, payload } from "./values.ts";
 
 /** Engines in other languages write null for what they leave out. */
@@ -29,5 +29,10 @@ export const report: z.ZodType<Report> = z.object({
   executor: optional(label.min(1)),
   leaseSeconds: optional(z.number().min(1).max(LIMITS.durationSeconds)),
 });
+
+/** A usage in parts to check one at a time, so that a slip in one figure does not keep the other out of the budget. */
+export function figuresOf(usage: unknown): Usage[] {
+  return (isRecord(usage) ? [{ tokens: usage.tokens }, { usd: usage.usd }] : [usage]) as Usage[];
+}
 
 export const gateAnswer = z.object({ fire: z.boolean(), payload: payload.optional() });

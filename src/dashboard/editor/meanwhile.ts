@@ -1,3 +1,4 @@
+import { sameJson } from "../../contract/json.ts";
 import type { Subscription } from "../../contract/subscription.ts";
 import { type Form, formOf } from "./form.ts";
 
@@ -13,8 +14,7 @@ export function changeMeanwhile(form: Form, opened: Subscription, latest?: Subsc
     return { form, message: "Not saved: someone deleted this subscription meanwhile. You can create it again." };
   }
   const [before, after] = [formOf(opened), formOf(latest)];
-  const differs = (one: Form, field: keyof Form): boolean =>
-    JSON.stringify(one[field]) !== JSON.stringify(before[field]);
+  const differs = (one: Form, field: keyof Form): boolean => !sameJson(one[field], before[field]);
   const changed = (Object.keys(after) as (keyof Form)[]).filter((field) => differs(after, field));
   if (changed.length === 0) return null;
 

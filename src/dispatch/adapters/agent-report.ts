@@ -3,7 +3,7 @@ import { boundedResult, isRecord } from "../../contract/json.ts";
 import { LIMITS } from "../../contract/limits.ts";
 import { parse } from "../../contract/parse.ts";
 import { isActive, type Report } from "../../contract/run.ts";
-import { report as reportSchema } from "../../contract/schemas/report.ts";
+import { figuresOf, report as reportSchema } from "../../contract/schemas/report.ts";
 import type { Outcome } from "../../core/effects.ts";
 import type { Exchange } from "../wire.ts";
 
@@ -18,19 +18,17 @@ export function isTooLarge(exchange: Exchange): boolean {
 export function reported(report: Report, extras?: unknown): Outcome {
   const { status, result } = report;
   const whole: Report = { ...report, result: boundedResult(result) };
-  // Work that was done must not fail for a slip in an extra, and a slip in one figure must not hide the other.
+  // Work that was done must not fail for a slip in an extra.
   const read = (extra: object): Partial<Report> => {
     const parsed = parse(reportSchema, { status, ...extra });
     if (!parsed.ok && !isActive(status)) whole.logs = [...(whole.logs ?? []), `Ignored ${parsed.problem.detail}`];
     return parsed.ok ? parsed.value : {};
   };
   const { usage, nextRunAt } = isRecord(extras) ? extras : {};
-  if (isRecord(usage)) {
-    const [tokens, usd] = (["tokens", "usd"] as const).map(
-      (unit) => read({ usage: { [unit]: usage[unit] } }).usage?.[unit],
-    );
+  for (const figure of usage === undefined ? [] : figuresOf(usage)) {
+    const { tokens = whole.usage?.tokens, usd = whole.usage?.usd } = read({ usage: figure }).usage ?? {};
     whole.usage = { tokens, usd };
-  } else if (usage !== undefined) read({ usage });
+  }
   if (nextRunAt !== undefined) whole.nextRunAt = read({ nextRunAt }).nextRunAt;
   return { kind: "report", report: whole, httpStatus: 200 };
 }
